@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from keras_iris import Segmenter
+from keras_iris.conversion.convert import write_tflite
+from keras_iris.conversion.diagnosis import undelegated_ops
 from keras_iris.data.rendered import rendered_samples
-from keras_iris.export.convert import write_tflite
-from keras_iris.export.diagnosis import undelegated_ops
 from keras_iris.recipe import PRECISIONS
 from keras_iris.runtime.model_file import SHIPPED, model_path
 from keras_iris.runtime.network import KerasNetwork

@@ -16,9 +16,9 @@ def portrait():
     """Makes a rendered picture of a wide-open eye, or of a whole face, with its labels and limbus centres."""
     import numpy as np
 
-    from keras_iris.data.renderer.anatomy import EYE_SPACING, Anatomy, Gaze, Lid, Tones
-    from keras_iris.data.renderer.canvas import Canvas, Dice
-    from keras_iris.data.renderer.scene import paint_face
+    from keras_iris.renderer.anatomy import EYE_SPACING, Anatomy, Gaze, Lid, Tones
+    from keras_iris.renderer.canvas import Canvas, Dice
+    from keras_iris.renderer.scene import paint_face
 
     def make(shape=(240, 320), centre=(170.0, 115.0), radius=55.0, closed=False, seed=0):
         canvas = Canvas(np.zeros((5, *shape), np.float32), np.eye(2) * radius, np.array(centre), Dice(seed))

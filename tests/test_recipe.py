@@ -4,8 +4,8 @@ import pytest
 
 from keras_iris import InputError
 from keras_iris.recipe import recipe_for
-from keras_iris.runs import read_run
 from keras_iris.runtime.model_file import SHIPPED, model_path, read_spec
+from keras_iris.training.runs import read_run
 
 
 @pytest.mark.parametrize("name", SHIPPED)

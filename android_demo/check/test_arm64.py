@@ -17,7 +17,7 @@ from places import DEMO, HOST, ROOT, TOOLS
 from iris_demo.self_test import MODEL, MOST_GAP, SAMPLES, Found, boundary_gap
 from keras_iris import Ellipse, Segmenter
 from keras_iris.data.images import read_image
-from keras_iris.data.renderer import render_scene
+from keras_iris.renderer import render_scene
 from keras_iris.runtime.network import TFLiteNetwork
 
 METHODS = ("maps", "scan-and-cluster")

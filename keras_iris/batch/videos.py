@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from keras_iris.batch.jobs import Job
 from keras_iris.batch.options import Options
 from keras_iris.batch.pictures import Line, describe, error_line
-from keras_iris.data.overlay import draw_overlay
 from keras_iris.data.video import Video
+from keras_iris.drawing import draw_overlay
 from keras_iris.errors import InputError
 from keras_iris.files import written_whole
 from keras_iris.measures import find_blinks

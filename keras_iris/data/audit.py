@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keras_iris.data.images import read_image
-from keras_iris.data.labels import Coverage, Labels
 from keras_iris.data.sample import Sample
 from keras_iris.errors import InputError
+from keras_iris.labels import Coverage, Labels
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from keras_iris.data.labels import Coverage, Labels
 from keras_iris.errors import InputError
+from keras_iris.labels import Coverage, Labels
 
 Role = Literal["iris", "pupil", "limbus", "opening", "occlusion", "ignore"]
 ROLES: tuple[Role, ...] = get_args(Role)

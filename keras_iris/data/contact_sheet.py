@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from keras_iris.data.images import to_uint8
-from keras_iris.data.overlay import COLOURS, MASK_OPACITY
 from keras_iris.data.sample import Sample
+from keras_iris.drawing import COLOURS, MASK_OPACITY
 from keras_iris.errors import InputError
 
 MAX_SAMPLES = 48

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from keras_iris.data.labels import Labels
-from keras_iris.data.renderer import render_scene
 from keras_iris.data.sample import Sample
 from keras_iris.errors import InputError
 from keras_iris.files import claim_folder, written_whole
+from keras_iris.labels import Labels
 from keras_iris.parallel import on_all_cores
 from keras_iris.progress import SILENT, Progress
+from keras_iris.renderer import render_scene
 
 SIZES = range(64, 4097)
 

@@ -7,8 +7,8 @@ from typing import Literal, Protocol
 from numpy.typing import NDArray
 
 from keras_iris.data.images import read_image
-from keras_iris.data.labels import Labels
 from keras_iris.errors import InputError
+from keras_iris.labels import Labels
 
 Side = Literal["train", "validation", "test"]
 

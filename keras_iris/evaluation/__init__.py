@@ -1,1 +1,1 @@
-"""Metrics, float-against-quantised validation, and the report."""
+"""How well a segmenter matches labels."""

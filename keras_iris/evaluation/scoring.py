@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from keras_iris.boundary.regions import find_regions
 from keras_iris.data.audit import Problem, checked_load, describe_problems
-from keras_iris.data.labels import Labels
 from keras_iris.data.sample import Point, Sample
 from keras_iris.errors import InputError
 from keras_iris.evaluation.metrics import Mask, region_scores
+from keras_iris.labels import Labels
 from keras_iris.parallel import read_ahead
 from keras_iris.progress import SILENT, Progress
 from keras_iris.runtime import Eye, Segmenter

@@ -7,12 +7,12 @@ from pathlib import Path
 import keras
 import numpy as np
 
-from keras_iris.data.augment import Example, augmented_example, stacked
-from keras_iris.data.mixture import Mixture
-from keras_iris.data.renderer.canvas import Dice
-from keras_iris.data.store import ViewStore, store_views
 from keras_iris.progress import Progress
 from keras_iris.recipe import Training
+from keras_iris.renderer.canvas import Dice
+from keras_iris.training.augment import Example, augmented_example, stacked
+from keras_iris.training.mixture import Mixture
+from keras_iris.training.store import ViewStore, store_views
 
 CLOSE_SHARE = ((0.03, 0.08, 0.2), (0.0, 0.5, 0.78))
 """The iris's radius over the input size, and how often such a picture is framed like the second pass."""

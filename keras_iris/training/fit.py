@@ -10,11 +10,11 @@ from pathlib import Path
 import keras
 import numpy as np
 
-from keras_iris.data.augment import Example
 from keras_iris.errors import InputError
 from keras_iris.files import written_whole
 from keras_iris.models.architectures import with_policy
 from keras_iris.progress import Progress
+from keras_iris.training.augment import Example
 from keras_iris.training.batches import Batches, Stream
 from keras_iris.training.devices import Devices
 from keras_iris.training.losses import mean_iou, segmentation_loss

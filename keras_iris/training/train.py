@@ -9,23 +9,23 @@ import keras
 import numpy as np
 
 from keras_iris.data.audit import require_sound
-from keras_iris.data.augment import Example, plain_examples
 from keras_iris.data.contact_sheet import write_contact_sheet
-from keras_iris.data.mixture import Mixture, open_mixture, spread
 from keras_iris.errors import InputError
 from keras_iris.evaluation.scoring import evaluate
 from keras_iris.models.architectures import build_model, save_model
 from keras_iris.progress import SILENT, Progress
 from keras_iris.recipe import Training
-from keras_iris.runs import Run, open_run
 from keras_iris.runtime import Segmenter
 from keras_iris.runtime.model_file import ALL_OUTPUTS, ModelSpec, model_path, sha256
 from keras_iris.runtime.network import KerasNetwork
+from keras_iris.training.augment import Example, plain_examples
 from keras_iris.training.batches import stream_of
 from keras_iris.training.curves import draw_curves, log_round
 from keras_iris.training.devices import Devices, find_devices
 from keras_iris.training.fit import Fit, Round, fit
 from keras_iris.training.losses import mean_iou
+from keras_iris.training.mixture import Mixture, open_mixture, spread
+from keras_iris.training.runs import Run, open_run
 
 VALIDATION_IMAGES = 300
 THRESHOLDS = (0.3, 0.4, 0.6, 0.7)

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from keras_iris.data.mixture import open_mixture
 from keras_iris.errors import InputError
 from keras_iris.progress import SILENT, Progress
 from keras_iris.recipe import Recipe
 from keras_iris.runtime.model_file import read_spec
+from keras_iris.training.mixture import open_mixture
 from keras_iris.training.train import train
 from keras_iris.workflow.quantise import quantise
 from keras_iris.workflow.validation import Verdict

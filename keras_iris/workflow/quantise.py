@@ -5,20 +5,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from keras_iris.conversion.calibration import calibration_windows
+from keras_iris.conversion.convert import Windows, write_tflite
 from keras_iris.data.audit import require_sound
-from keras_iris.data.mixture import Mixture, open_mixture, spread
 from keras_iris.errors import InputError
-from keras_iris.evaluation.comparison import compare
-from keras_iris.evaluation.gate import failures
-from keras_iris.export.calibration import calibration_windows
-from keras_iris.export.convert import Windows, write_tflite
 from keras_iris.files import claim_folder
 from keras_iris.progress import SILENT, Progress
 from keras_iris.recipe import Gate, Quantisation, Training
-from keras_iris.runs import run_of
 from keras_iris.runtime.model_file import model_path
 from keras_iris.runtime.network import KerasNetwork, TFLiteNetwork
 from keras_iris.training.batches import stream_of
+from keras_iris.training.mixture import Mixture, open_mixture, spread
+from keras_iris.training.runs import run_of
+from keras_iris.validation.comparison import compare
+from keras_iris.validation.gate import failures
 from keras_iris.workflow.validation import Trial, Verdict, judge
 
 MOST_VALIDATION_IMAGES, MOST_QAT_IMAGES = 500, 4000
@@ -91,7 +91,7 @@ def _retrain_if_needed(
         if not reasons:
             return
         progress.say(f"Plain int8 fails on the validation split, so it is trained further. {' '.join(reasons)}")
-    from keras_iris.export.qat import train_aware  # tfmot is slow to import, and seldom needed.
+    from keras_iris.conversion.qat import train_aware  # tfmot is slow to import, and seldom needed.
 
     parts = (
         replace(p, split=replace(p.split, train=tuple(spread(p.split.train, MOST_QAT_IMAGES)))) for p in mixture.parts

@@ -5,24 +5,24 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from keras_iris.conversion.calibration import calibration_windows
+from keras_iris.conversion.convert import Windows
+from keras_iris.conversion.diagnosis import noisiest_layers, undelegated_ops
 from keras_iris.data.audit import require_sound
 from keras_iris.data.dataset import open_dataset
-from keras_iris.data.mixture import spread
 from keras_iris.data.sample import Sample
 from keras_iris.data.splits import restore_split
 from keras_iris.errors import InputError
-from keras_iris.evaluation.comparison import compare, summarise
-from keras_iris.evaluation.gate import failures
-from keras_iris.evaluation.report import write_report
-from keras_iris.export.calibration import calibration_windows
-from keras_iris.export.convert import Windows
-from keras_iris.export.diagnosis import noisiest_layers, undelegated_ops
 from keras_iris.files import claim_folder, write_json
 from keras_iris.progress import SILENT, Progress
 from keras_iris.recipe import Gate
-from keras_iris.runs import run_of
 from keras_iris.runtime.model_file import is_tflite, model_path, read_spec, sha256
 from keras_iris.runtime.network import KerasNetwork, TFLiteNetwork
+from keras_iris.training.mixture import spread
+from keras_iris.training.runs import run_of
+from keras_iris.validation.comparison import compare, summarise
+from keras_iris.validation.gate import failures
+from keras_iris.validation.report import write_report
 
 PROBE_IMAGES = 24
 

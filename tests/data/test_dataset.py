@@ -8,9 +8,9 @@ from PIL import Image
 from keras_iris.data.audit import audit, checked_load
 from keras_iris.data.contact_sheet import COLOURS, write_contact_sheet
 from keras_iris.data.dataset import open_dataset
-from keras_iris.data.labels import Labels
 from keras_iris.data.sample import Point
 from keras_iris.errors import InputError
+from keras_iris.labels import Labels
 
 DESCRIPTIONS = Path(__file__).resolve().parents[2] / "datasets"
 SQUARE = np.pad(np.full((10, 10), 255, np.uint8), 10)

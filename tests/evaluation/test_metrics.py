@@ -3,11 +3,11 @@ import pytest
 from sklearn import metrics
 
 from keras_iris import Ellipse
-from keras_iris.data.labels import Labels
 from keras_iris.data.sample import Point
-from keras_iris.evaluation.comparison import bootstrap_interval, outline_shift
 from keras_iris.evaluation.metrics import hausdorff, region_scores
 from keras_iris.evaluation.scoring import Evaluation, score
+from keras_iris.labels import Labels
+from keras_iris.validation.comparison import bootstrap_interval, outline_shift
 
 
 @pytest.mark.parametrize("seed", range(5))

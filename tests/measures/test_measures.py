@@ -33,9 +33,9 @@ def test_the_strips_mask_leaves_out_the_lid_and_what_is_beyond_the_frame():
 
 def test_a_rendered_iris_gives_the_same_strip_at_two_pupil_sizes():
     pytest.importorskip("cv2")
-    from keras_iris.data.renderer.anatomy import Anatomy, Gaze, Lid, Tones
-    from keras_iris.data.renderer.canvas import Canvas, Dice
-    from keras_iris.data.renderer.iris import eyeball
+    from keras_iris.renderer.anatomy import Anatomy, Gaze, Lid, Tones
+    from keras_iris.renderer.canvas import Canvas, Dice
+    from keras_iris.renderer.iris import eyeball
 
     def texture(seed, pupil_radius):
         canvas = Canvas(np.zeros((5, 300, 400), np.float32), np.eye(2) * 100, np.array([200.0, 150.0]), Dice(seed))

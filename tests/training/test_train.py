@@ -122,7 +122,7 @@ import tensorflow as tf
 tf.config.set_logical_device_configuration(
     tf.config.list_physical_devices("CPU")[0], [tf.config.LogicalDeviceConfiguration()] * 2
 )
-from keras_iris.export.convert import write_tflite
+from keras_iris.conversion.convert import write_tflite
 from keras_iris.recipe import Training
 from keras_iris.runtime.network import KerasNetwork
 from keras_iris.training.devices import mirrored

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from keras_iris import InputError, Segmenter
-from keras_iris.export.calibration import calibration_windows
-from keras_iris.export.convert import write_tflite
+from keras_iris.conversion.calibration import calibration_windows
+from keras_iris.conversion.convert import write_tflite
 from keras_iris.recipe import Gate, Quantisation, Recipe, Training
 from keras_iris.runtime.model_file import model_path
 from keras_iris.runtime.network import KerasNetwork

@@ -11,10 +11,10 @@ from keras_iris.data.classes import TARGETS, Role, ambiguous_classes, compose, r
 from keras_iris.data.description import Description
 from keras_iris.data.formats.masks import pictures_of
 from keras_iris.data.formats.shapes import Oval, Shape
-from keras_iris.data.labels import Coverage, Labels
 from keras_iris.data.layout import Entry, Layout, Reading
 from keras_iris.data.sample import Side
 from keras_iris.errors import InputError
+from keras_iris.labels import Coverage, Labels
 
 
 @dataclass

@@ -11,9 +11,9 @@ from PIL import ImageOps
 
 from keras_iris.data.classes import Role, compose
 from keras_iris.data.images import open_image
-from keras_iris.data.labels import Coverage, Labels
 from keras_iris.data.text_files import parsing
 from keras_iris.errors import InputError
+from keras_iris.labels import Coverage, Labels
 
 BACKGROUND = ("0", "#000000")
 _JPEG_NOISE = 48

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from keras_iris.data.labels import Coverage
+from keras_iris.labels import Coverage
 
 _LINES_PER_PIXEL = 8
 _ELLIPSE_CORNERS = 360

@@ -10,7 +10,7 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
-from keras_iris.export.convert import Windows, converter_for, converter_silenced
+from keras_iris.conversion.convert import Windows, converter_for, converter_silenced
 from keras_iris.runtime.network import TFLiteNetwork
 
 WORST_LAYERS, PROBE_WINDOWS = 5, 24

@@ -11,10 +11,10 @@ import numpy as np
 
 from keras_iris.boundary import Ellipse
 from keras_iris.data.sample import Sample
-from keras_iris.data.views import View, cut_views
 from keras_iris.files import write_json
 from keras_iris.parallel import on_all_cores
 from keras_iris.progress import Progress
+from keras_iris.training.views import View, cut_views
 
 
 class ViewStore:

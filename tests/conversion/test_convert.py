@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from keras_iris.export.convert import write_tflite
-from keras_iris.export.diagnosis import undelegated_ops
-from keras_iris.export.qat import legacy_twin
+from keras_iris.conversion.convert import write_tflite
+from keras_iris.conversion.diagnosis import undelegated_ops
+from keras_iris.conversion.qat import legacy_twin
 from keras_iris.models.architectures import ARCHITECTURES, build_model, save_model
 from keras_iris.runtime.model_file import SHIPPED, ModelSpec, model_path
 from keras_iris.runtime.network import KerasNetwork, TFLiteNetwork

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from keras_iris.data.renderer.anatomy import EYE_SPACING
-from keras_iris.data.renderer.canvas import Canvas, Field, bell
+from keras_iris.renderer.anatomy import EYE_SPACING
+from keras_iris.renderer.canvas import Canvas, Field, bell
 
 
 def paint_glasses(canvas: Canvas) -> None:

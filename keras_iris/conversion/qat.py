@@ -9,8 +9,8 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from keras_iris.conversion.convert import Windows
 from keras_iris.errors import InputError
-from keras_iris.export.convert import Windows
 from keras_iris.models.blocks import HEAD
 from keras_iris.progress import Progress
 

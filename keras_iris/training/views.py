@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keras_iris.boundary import Ellipse
-from keras_iris.data.labels import Labels
+from keras_iris.labels import Labels
 from keras_iris.runtime.window import REACH, to_grey
 
 HEADROOM = 1.375

@@ -12,13 +12,13 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from PIL import Image
 
-from keras_iris.data.overlay import draw_overlay
-from keras_iris.evaluation.comparison import Pair, paired
+from keras_iris.drawing import draw_overlay
 from keras_iris.evaluation.scoring import find_eyes
 from keras_iris.files import written_whole
 from keras_iris.runtime import Segmenter
 from keras_iris.runtime.model_file import ALL_OUTPUTS
 from keras_iris.runtime.network import Network
+from keras_iris.validation.comparison import Pair, paired
 
 WORST_SHOWN, THUMBNAIL = 6, (300, 300)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from keras_iris.data.renderer.canvas import Dice
+from keras_iris.renderer.canvas import Dice
 
 EYEBALL_TO_IRIS = 1.75
 EYE_SPACING = 10.6

@@ -5,8 +5,8 @@ import math
 import cv2
 import numpy as np
 
-from keras_iris.data.renderer.anatomy import Anatomy, Gaze
-from keras_iris.data.renderer.canvas import Canvas, Dice, Field, arcs, bell, headings
+from keras_iris.renderer.anatomy import Anatomy, Gaze
+from keras_iris.renderer.canvas import Canvas, Dice, Field, arcs, bell, headings
 
 POLAR_ROWS, POLAR_COLUMNS = 24, 192
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from keras_iris.data.renderer.anatomy import Anatomy
-from keras_iris.data.renderer.canvas import Canvas, Field, bell
-from keras_iris.data.renderer.lids import Opening
+from keras_iris.renderer.anatomy import Anatomy
+from keras_iris.renderer.canvas import Canvas, Field, bell
+from keras_iris.renderer.lids import Opening
 
 
 def paint_glints(canvas: Canvas, eye: Anatomy, opening: Opening, cornea: Field) -> None:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from keras_iris.data.renderer.anatomy import Anatomy, Lid
-from keras_iris.data.renderer.canvas import Canvas, Dice, Points, arcs
-from keras_iris.data.renderer.lids import Opening
+from keras_iris.renderer.anatomy import Anatomy, Lid
+from keras_iris.renderer.canvas import Canvas, Dice, Points, arcs
+from keras_iris.renderer.lids import Opening
 
 
 def paint_lashes(canvas: Canvas, eye: Anatomy, opening: Opening) -> None:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from keras_iris.data.renderer.anatomy import Anatomy
-from keras_iris.data.renderer.canvas import Canvas, Field, bell
+from keras_iris.renderer.anatomy import Anatomy
+from keras_iris.renderer.canvas import Canvas, Field, bell
 
 
 @dataclass(frozen=True)

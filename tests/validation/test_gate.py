@@ -1,8 +1,8 @@
 import pytest
 
-from keras_iris.evaluation.comparison import Pair
-from keras_iris.evaluation.gate import failures
 from keras_iris.recipe import Gate
+from keras_iris.validation.comparison import Pair
+from keras_iris.validation.gate import failures
 
 
 def pair(drop=0.0, lost=False, agreement=1.0, labelled=True):

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keras_iris.boundary import Ellipse
-from keras_iris.data.labels import Labels
 from keras_iris.data.sample import Sample
 from keras_iris.evaluation.metrics import iou
 from keras_iris.evaluation.scoring import Scores, find_eyes, region_of, score
+from keras_iris.labels import Labels
 from keras_iris.parallel import read_ahead
 from keras_iris.progress import Progress
 from keras_iris.runtime import Eye, Segmenter

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from keras_iris.conversion.convert import Windows
 from keras_iris.data.sample import Sample
-from keras_iris.export.convert import Windows
 from keras_iris.runtime import Segmenter
 from keras_iris.runtime.network import Network
 

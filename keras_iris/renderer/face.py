@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from keras_iris.data.renderer.anatomy import EYE_SPACING, Tones
-from keras_iris.data.renderer.canvas import Canvas, arcs, bell, headings
-from keras_iris.data.renderer.props import clutter
+from keras_iris.renderer.anatomy import EYE_SPACING, Tones
+from keras_iris.renderer.canvas import Canvas, arcs, bell, headings
+from keras_iris.renderer.props import clutter
 
 MIDLINE = EYE_SPACING / 2
 NOSE, MOUTH, BROW, HAIRLINE, EAR = (MIDLINE, 6.8), (MIDLINE, 11.3), (0.0, -3.4), (2.0, -10.0), (-7.0, 3.0)

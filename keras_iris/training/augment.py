@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from keras_iris.data.renderer.canvas import Dice
 from keras_iris.data.sample import Sample
-from keras_iris.data.views import View, whole_view
+from keras_iris.renderer.canvas import Dice
 from keras_iris.runtime.window import Window, standardise
+from keras_iris.training.views import View, whole_view
 
 MEAN_REACH = 1.45
 """In iris radii. The runtime's own window is at the tight end of those around this, where the maps are finest."""

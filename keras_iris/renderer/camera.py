@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from keras_iris.data.renderer.canvas import Canvas, Dice, Field
+from keras_iris.renderer.canvas import Canvas, Dice, Field
 
 
 def photograph(canvas: Canvas) -> NDArray[np.uint8]:

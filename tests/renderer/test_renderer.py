@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from keras_iris.boundary import ellipses_from_maps
-from keras_iris.data.augment import augmented_example
 from keras_iris.data.dataset import open_dataset
-from keras_iris.data.labels import Labels
-from keras_iris.data.renderer import render_scene
-from keras_iris.data.renderer.canvas import Dice
-from keras_iris.data.views import cut_views
+from keras_iris.labels import Labels
+from keras_iris.renderer import render_scene
+from keras_iris.renderer.canvas import Dice
+from keras_iris.training.augment import augmented_example
+from keras_iris.training.views import cut_views
 
 
 def test_a_scene_depends_only_on_its_seed_and_index():

@@ -8,9 +8,9 @@ from keras_iris.data.dataset import open_dataset
 from keras_iris.data.rendered import rendered_samples
 from keras_iris.data.sample import Sample
 from keras_iris.data.splits import Split, restore_split, split_dataset
-from keras_iris.data.views import view_size
 from keras_iris.progress import Progress
 from keras_iris.recipe import Training
+from keras_iris.training.views import view_size
 
 Item = TypeVar("Item")
 StoredSplits = Mapping[str, Mapping[str, Sequence[str]]]

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from keras_iris.data.labels import Labels
-from keras_iris.data.renderer import camera, face, props
-from keras_iris.data.renderer.anatomy import EYE_SPACING, Anatomy, draw_anatomy
-from keras_iris.data.renderer.canvas import Canvas, Dice
-from keras_iris.data.renderer.glints import paint_glints
-from keras_iris.data.renderer.iris import eyeball
-from keras_iris.data.renderer.lashes import paint_lashes
-from keras_iris.data.renderer.lids import find_opening, paint_lash_line, paint_lids, shade_corners, shade_eyeball
+from keras_iris.labels import Labels
+from keras_iris.renderer import camera, face, props
+from keras_iris.renderer.anatomy import EYE_SPACING, Anatomy, draw_anatomy
+from keras_iris.renderer.canvas import Canvas, Dice
+from keras_iris.renderer.glints import paint_glints
+from keras_iris.renderer.iris import eyeball
+from keras_iris.renderer.lashes import paint_lashes
+from keras_iris.renderer.lids import find_opening, paint_lash_line, paint_lids, shade_corners, shade_eyeball
 
 INFRARED_SHARE = 0.6
 CLOSED_SHARE, ELSEWHERE_SHARE, TEST_CARD_SHARE = 0.09, 0.09, 0.025

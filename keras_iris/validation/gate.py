@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from keras_iris.evaluation.comparison import Pair, paired
 from keras_iris.evaluation.metrics import SUCCESS_IOU
 from keras_iris.recipe import Gate
 from keras_iris.runtime.model_file import ALL_OUTPUTS
+from keras_iris.validation.comparison import Pair, paired
 
 
 def failures(pairs: Sequence[Pair], gate: Gate) -> list[str]:
