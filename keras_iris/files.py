@@ -33,6 +33,24 @@ def claim_folder(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
 
 
+@contextlib.contextmanager
+def exclusively(folder: Path) -> Iterator[None]:
+    """Keep other jobs out of `folder`. The system lets go of the lock even if this one is killed."""
+    from filelock import FileLock, Timeout
+
+    if folder.is_file():
+        claim_folder(folder)
+    lock = FileLock(folder.resolve() / ".lock", blocking=False, is_singleton=True)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise InputError(f"Another job is working in {folder}. Wait for it, or give a new folder.") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
 def claim_file(path: Path) -> None:
     if path.exists():
         raise InputError(f"{path} exists. Give a new name, so that nothing is overwritten.")

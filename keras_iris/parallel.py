@@ -1,5 +1,9 @@
 """Work on many pictures at once."""
 
+import os
+import sys
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
@@ -11,13 +15,36 @@ WORTH_PROCESSES = 100
 """Fewer pictures than this are done before worker processes have started."""
 
 
-def on_all_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterable[Result]:
-    """`work(item)` for each item, in order, with only a few results in memory at a time."""
-    if len(items) < WORTH_PROCESSES:
+def on_all_cores(
+    work: Callable[[Item], Result], items: Sequence[Item], fewest: float = WORTH_PROCESSES
+) -> Iterable[Result]:
+    """`work(item)` for each item, in order: here if there are under `fewest`, and otherwise in a process for each core.
+
+    A backend that the caller has set with `joblib.parallel_config` takes all the work instead.
+    """
+    if len(items) < fewest and "joblib" not in sys.modules:
         return map(work, items)
     from joblib import Parallel, delayed
+    from joblib.parallel import LokyBackend, get_active_backend
 
-    return Parallel(n_jobs=-1, return_as="generator")(delayed(work)(item) for item in items)
+    backend, jobs = get_active_backend()
+    is_local = isinstance(backend, LokyBackend)
+    if not items or (len(items) < fewest and is_local and not jobs):
+        return map(work, items)
+    options = {"initializer": exit_with, "initargs": (os.getpid(),)} if is_local else {}
+    return Parallel(jobs or -1, return_as="generator", **options)(delayed(work)(item) for item in items)
+
+
+def exit_with(parent: int) -> None:
+    """Make this worker end when its parent does, even if that is killed outright."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def read_ahead(read: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[tuple[Item, Future[Result]]]:

@@ -1,6 +1,10 @@
 from pathlib import Path
 
 import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
 
 
 @pytest.fixture(scope="session")
@@ -20,13 +24,13 @@ def portrait():
     from keras_iris.renderer.canvas import Canvas, Dice
     from keras_iris.renderer.scene import paint_face
 
-    def make(shape=(240, 320), centre=(170.0, 115.0), radius=55.0, closed=False, seed=0):
-        canvas = Canvas(np.zeros((5, *shape), np.float32), np.eye(2) * radius, np.array(centre), Dice(seed))
+    def make(shape=(240, 320), centre=(170.0, 115.0), radius=55.0, closed=False, seed=0, iris=0.42):
+        canvas = Canvas.blank(*shape, np.eye(2) * radius, np.array(centre), Dice(seed))
         lids = [Lid(2.4, 0.15, 0.1, 0.5 if closed else apex, 0, 0.9) for apex in (-0.85, 1.0)]
-        eye = Anatomy(Tones(True, 0.7, 0.75, 0.42, 0.08, 0.2), Gaze(0, 0, 0, 1, 1, 0.38, (0, 0)), *lids, closed)
+        eye = Anatomy(Tones(True, 0.7, 0.75, iris, 0.08, 0.2), Gaze(0, 0, 0, 1, 1, 0.38, (0, 0)), *lids, closed)
         paint_face(canvas, eye)
         image = (np.clip(canvas.tone + canvas.shine, 0, 1) * 255).astype(np.uint8)
-        return image, canvas.mask > 0.5, [centre, (centre[0] + EYE_SPACING * radius, centre[1])]
+        return image, canvas.maps["mask"] > 0.5, [centre, (centre[0] + EYE_SPACING * radius, centre[1])]
 
     return make
 

@@ -2,21 +2,44 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 
+def axes_from_spread(xx: Any, xy: Any, yy: Any, xp: Any = math) -> tuple[Any, Any, Any]:
+    """a, b and the angle, from the covariances of an ellipse's inside. `xp` gives `sqrt` and `atan2`."""
+    mean, gap = (xx + yy) / 2, xp.sqrt((xx - yy) * (xx - yy) / 4 + xy * xy)
+    return 2 * xp.sqrt(abs(mean + gap)), 2 * xp.sqrt(abs(mean - gap)), xp.atan2(2 * xy, xx - yy) * (90 / math.pi) % 180
+
+
 @dataclass(frozen=True)
 class Ellipse:
-    """Pixel centres are at whole coordinates. `a >= b` are semi-axes, and `angle` is that of `a`, in degrees
-    from +x towards +y, as OpenCV draws it."""
+    """An outline in a picture, whose pixel centres are at whole coordinates.
+
+    Attributes:
+        cx, cy: its centre.
+        a, b: its semi-axes, with `a >= b`.
+        angle: that of `a`, in degrees from +x towards +y, as OpenCV draws it.
+    """
 
     cx: float
     cy: float
     a: float
     b: float
     angle: float
+
+    @classmethod
+    def from_spread(cls, cx: float, cy: float, xx: float, xy: float, yy: float) -> "Ellipse":
+        """The ellipse whose inside has this centre and these covariances."""
+        return cls(cx, cy, *axes_from_spread(xx, xy, yy))
+
+    @property
+    def axes(self) -> NDArray[np.float64]:
+        """The matrix that takes the unit circle to it: its columns are the two semi-axes."""
+        cos, sin = self._direction()
+        return np.array([[self.a * cos, -self.b * sin], [self.a * sin, self.b * cos]])
 
     @property
     def radius(self) -> float:
@@ -44,12 +67,20 @@ class Ellipse:
         along, across = dx * (cos / self.a) + dy * (sin / self.a), dy * (cos / self.b) - dx * (sin / self.b)
         return np.sqrt(along * along + across * across)
 
+    def gap(self, other: "Ellipse") -> float:
+        """The furthest that either outline lies from the other, along rays from its centre, which never understates."""
+
+        def stray(outline: Ellipse, target: Ellipse) -> float:
+            x, y = outline.outline(180).T
+            reach = np.hypot(x - target.cx, y - target.cy)
+            return float(np.max(reach * np.abs(1 - 1 / np.maximum(target.distance(x, y), 1e-9))))
+
+        return max(stray(self, other), stray(other, self))
+
     def outline(self, count: int = 90) -> NDArray[np.float64]:
         """`count` points (x, y) around it."""
-        cos, sin = self._direction()
         turn = np.linspace(0, math.tau, count, endpoint=False)
-        along, across = self.a * np.cos(turn), self.b * np.sin(turn)
-        return np.stack([self.cx + along * cos - across * sin, self.cy + along * sin + across * cos], axis=1)
+        return self.axes.dot(np.array([np.cos(turn), np.sin(turn)])).T + np.array([self.cx, self.cy])
 
     def fill(self, shape: tuple[int, ...]) -> NDArray[np.bool_]:
         """The pixels of a picture of this shape whose centres lie inside."""

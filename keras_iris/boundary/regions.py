@@ -1,4 +1,4 @@
-"""Connected regions of a mask, and its clean-up."""
+"""Connected regions of a mask, their sub-pixel edges, and its clean-up."""
 
 import math
 
@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from keras_iris.boundary.ellipse import Ellipse
 
 Mask = NDArray[np.bool_]
+Field = NDArray[np.floating]
+"""Positive inside a region, as a map of logits is."""
 
 
 class Region:
@@ -73,9 +75,16 @@ def _joined(first: NDArray[np.intp], last: NDArray[np.intp]) -> list[list[int]]:
     return [sorted(group) for group in groups if group]
 
 
+def row_edges(field: Field, rows: NDArray[np.intp], after: NDArray[np.intp]) -> NDArray[np.float64]:
+    """Points (x, y) where each row crosses zero, between column `after` and the one before. Both are in the field."""
+    second = field[rows, after]
+    return np.array([after - second / (second - field[rows, after - 1]), rows]).T
+
+
 def clean_mask(mask: Mask) -> Mask:
     """Close pinholes, open away specks, and keep the largest region with the sizeable pieces beside it."""
-    mask = _closed_and_opened(mask)
+    # Growing the complement erodes, and leaves alone what touches the frame.
+    mask = _grown(~_grown(_grown(~_grown(mask))))
     regions = find_regions(mask)
     for region in regions[1:]:
         main = regions[0]
@@ -86,18 +95,11 @@ def clean_mask(mask: Mask) -> Mask:
     return mask
 
 
-def _closed_and_opened(mask: Mask) -> Mask:
-    """By a 3 x 3 cross. The pixels are the bits of one integer, on which a shift is far cheaper than a NumPy call."""
-    height, pitch = mask.shape[0], mask.shape[1] + 1
-    padded = np.zeros((2, height, pitch), bool)
-    padded[0, :, :-1], padded[1, :, :-1] = mask, True
-    packed = np.packbits(padded.reshape(2, -1), axis=1)
-    bits, frame = (int.from_bytes(plane.tobytes()) for plane in packed)
-
-    def grown(bits: int) -> int:
-        return (bits | bits << 1 | bits >> 1 | bits << pitch | bits >> pitch) & frame
-
-    # Growing the complement erodes, and leaves alone what touches the frame.
-    bits = grown(frame ^ grown(grown(frame ^ grown(bits))))
-    pixels = np.unpackbits(np.frombuffer(bits.to_bytes(packed.shape[1]), np.uint8), count=height * pitch)
-    return pixels.view(bool).reshape(height, pitch)[:, :-1].copy()
+def _grown(mask: Mask) -> Mask:
+    """By a 3 x 3 cross."""
+    grown = mask.copy()
+    grown[1:] |= mask[:-1]
+    grown[:-1] |= mask[1:]
+    grown[:, 1:] |= mask[:, :-1]
+    grown[:, :-1] |= mask[:, 1:]
+    return grown

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keras_iris.boundary import Ellipse
-from keras_iris.boundary.fields import bilinear
+from keras_iris.boundary.sampling import at_points
 from keras_iris.errors import InputError
 from keras_iris.runtime import Eye
-from keras_iris.runtime.window import to_grey
+from keras_iris.tones import to_grey
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,17 +23,28 @@ class PolarIris:
 
 
 def unwrap(image: NDArray, eye: Eye, rows: int = 64, columns: int = 512) -> PolarIris:
+    """The iris as a strip, with its mask.
+
+    Args:
+        image: the pixels in which the eye was found.
+        eye: one with a pupil.
+        rows, columns: the strip's size, from the pupil to the limbus and once around.
+
+    Example:
+        >>> polar = unwrap(image, Segmenter().segment(image))
+        >>> polar.strip[polar.mask].mean()
+    """
     pupil = pupil_of(image, eye)
     turn = np.arange(columns) * (math.tau / columns)
-    inner, outer = rim(pupil, turn), rim(eye.limbus, turn)
-    across = ((np.arange(rows) + 0.5) / rows)[:, None]
-    x, y = (inner[axis] + across * (outer[axis] - inner[axis]) for axis in (0, 1))
-    return PolarIris(grey_at(image, x, y), in_picture(image, x, y) & (bilinear(eye.mask, x, y) > 0.5))
+    inner, outer = (np.array(rim(outline, turn), np.float32)[:, None] for outline in (pupil, eye.limbus))
+    x, y = inner + (np.arange(rows, dtype=np.float32)[:, None] + 0.5) / rows * (outer - inner)
+    nearest = (y + 0.5).astype(np.intp) * image.shape[1] + (x + 0.5).astype(np.intp)
+    return PolarIris(grey_at(image, x, y), in_picture(image, x, y) & eye.iris.take(nearest, mode="clip"))
 
 
 def pupil_of(image: NDArray, eye: Eye) -> Ellipse:
-    if image.shape[:2] != eye.mask.shape:
-        raise InputError(f"The eye was found in a picture of shape {eye.mask.shape}, not {image.shape[:2]}.")
+    if image.shape[:2] != eye.iris.shape:
+        raise InputError(f"The eye was found in a picture of shape {eye.iris.shape}, not {image.shape[:2]}.")
     if eye.pupil is None:
         raise InputError("This needs the pupil, and this eye's cannot be seen.")
     return eye.pupil
@@ -47,12 +58,7 @@ def rim(ellipse: Ellipse, turn: NDArray, scale: NDArray | float = 1.0) -> tuple[
 
 
 def grey_at(image: NDArray, x: NDArray, y: NDArray) -> NDArray[np.float32]:
-    planes = (
-        bilinear(image, x, y)
-        if image.ndim == 2
-        else np.stack([bilinear(p, x, y) for p in image.transpose(2, 0, 1)], -1)
-    )
-    return to_grey(planes)
+    return to_grey(at_points(image, x, y))
 
 
 def in_picture(image: NDArray, x: NDArray, y: NDArray) -> NDArray[np.bool_]:

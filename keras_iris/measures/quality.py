@@ -8,10 +8,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from keras_iris.boundary import Ellipse
-from keras_iris.boundary.fields import bilinear
+from keras_iris.boundary.sampling import at_points
 from keras_iris.measures.polar import grey_at, in_picture, pupil_of, rim, unwrap
 from keras_iris.runtime import Eye
-from keras_iris.runtime.window import to_grey
+from keras_iris.tones import to_grey, tone_range
 
 SIDE_MARGIN, VERTICAL_MARGIN = 0.6, 0.2
 """The room, in iris radii, that earns a full score."""
@@ -35,11 +35,16 @@ class Quality:
 
 
 def assess(image: NDArray, eye: Eye) -> Quality:
-    """The eye must have a pupil. Pictures deeper than 8 bits are scaled so that their brightest pixel is 255."""
+    """How fit an iris is for recognition.
+
+    Args:
+        image: the pixels in which the eye was found. If deeper than 8 bits, they are scaled so that their white is 255.
+        eye: one with a pupil.
+    """
     pupil, limbus = pupil_of(image, eye), eye.limbus
-    gain = 1.0 if image.dtype == np.uint8 else 255 / max(float(image.max()), 1e-9)
+    gain = 255 / max(tone_range(image)[1], 1e-9)
     pupil_level, inner_iris, outer_iris, sclera = (gain * level for level in _grey_levels(image, eye, pupil))
-    weber = abs(inner_iris - pupil_level) / (1 + pupil_level)
+    weber = abs(inner_iris - pupil_level) / (20 + pupil_level)
     distinct = min(outer_iris, sclera) > pupil_level
     return Quality(
         usable_iris_area=_usable_area(eye, pupil),
@@ -56,8 +61,8 @@ def assess(image: NDArray, eye: Eye) -> Quality:
 
 
 def _usable_area(eye: Eye, pupil: Ellipse) -> float:
-    ring = eye.limbus.fill(eye.mask.shape) & ~pupil.fill(eye.mask.shape)
-    return min(100 * int(np.count_nonzero(eye.mask & ring)) / (eye.limbus.area - pupil.area), 100.0)
+    ring = eye.limbus.fill(eye.iris.shape) & ~pupil.fill(eye.iris.shape)
+    return min(100 * int(np.count_nonzero(eye.iris & ring)) / (eye.limbus.area - pupil.area), 100.0)
 
 
 def _margin(limbus: Ellipse, shape: tuple[int, ...]) -> float:
@@ -74,7 +79,7 @@ def _grey_levels(image: NDArray, eye: Eye, pupil: Ellipse) -> tuple[float, ...]:
     inner, outer = (polar.strip[rows][polar.mask[rows]] for rows in (slice(2, 10), slice(10, 17)))
     within, beyond = rim(pupil, turn, 0.8 * np.sqrt(steps)), rim(eye.limbus, turn, 1.1 + 0.1 * steps)
     # Beyond the limbus lies sclera, not lid, in the directions where the iris shows right up to it.
-    uncovered = in_picture(image, *beyond) & (bilinear(eye.mask, *rim(eye.limbus, turn, 0.93)) > 0.5)
+    uncovered = in_picture(image, *beyond) & (at_points(eye.iris, *rim(eye.limbus, turn, 0.93)) > 0.5)
     samples = (grey_at(image, *within)[in_picture(image, *within)], inner, outer, grey_at(image, *beyond)[uncovered])
     return tuple(float(np.median(values)) if values.size else math.nan for values in samples)
 

@@ -1,9 +1,12 @@
 """Layers that both architectures use."""
 
+from collections.abc import Sequence
+
 from keras import KerasTensor, initializers, layers
 
 HEAD = "logits"
 """The start of the last layers' names. They stay float32 under mixed precision."""
+SCORE_WIDTH = 96
 
 
 def conv_unit(x: KerasTensor, width: int, name: str, kernel: int = 3, dilation: int = 1) -> KerasTensor:
@@ -23,3 +26,17 @@ def logits_head(x: KerasTensor, outputs: int, upsample: bool) -> KerasTensor:
     rows = [layers.Conv2D(2 * outputs, 3, name=f"{HEAD}_{name}", **options)(x) for name in ("even", "odd")]
     both = layers.Concatenate(axis=2, name=f"{HEAD}_rows", dtype="float32")(rows)
     return layers.Reshape((2 * x.shape[1], 2 * x.shape[2], outputs), name=HEAD, dtype="float32")(both)
+
+
+def with_scores(maps: KerasTensor, features: Sequence[KerasTensor], scores: int) -> KerasTensor:
+    """One row of logits: the maps, then numbers that speak of the whole window, from the peaks of these features."""
+    if not scores:
+        return maps
+    peaks = []
+    for level, x in enumerate(features):
+        x = conv_unit(x, min(x.shape[-1], SCORE_WIDTH), f"scores{level}", kernel=1)
+        peaks.append(layers.MaxPooling2D(x.shape[1], name=f"scores{level}_peak")(x) if x.shape[1] > 1 else x)
+    x = layers.Conv2D(SCORE_WIDTH, 1, name="scores_mix")(layers.Concatenate(name="scores_join")(peaks))
+    x = layers.Conv2D(scores, 1, name=f"{HEAD}_scores", dtype="float32")(layers.ReLU(6.0, name="scores_relu")(x))
+    rows = [layers.Reshape((-1,), name=f"{HEAD}_row{i}", dtype="float32")(part) for i, part in enumerate((maps, x))]
+    return layers.Concatenate(name=f"{HEAD}_all", dtype="float32")(rows)

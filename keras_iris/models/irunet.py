@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import keras
 from keras import KerasTensor, layers
 
-from keras_iris.models.blocks import conv_unit, logits_head
+from keras_iris.models.blocks import conv_unit, logits_head, with_scores
 
 
 @dataclass(frozen=True)
@@ -19,14 +19,17 @@ class IRUNetPreset:
     dilation_rates: tuple[int, ...]
 
 
+NARROWEST_DECODER = 32
+"""Five maps need more channels than the first block of the mobile encoder has."""
+
 PRESETS = {
     "irunet": IRUNetPreset(400, False, (64, 128, 256), 256, (6, 12, 18)),
     "irunet-mobile": IRUNetPreset(128, True, (16, 32, 80), 96, (1, 2, 3)),
 }
 
 
-def build_irunet(preset: IRUNetPreset, outputs: int) -> keras.Model:
-    """A flat functional model from a standardised grey window to `outputs` maps of logits."""
+def build_irunet(preset: IRUNetPreset, outputs: int, scores: int) -> keras.Model:
+    """A flat functional model from a standardised grey window to the logits of its maps and scores."""
     window = keras.Input((preset.input_size, preset.input_size, 1), name="window")
     x = _stem(window, preset)
     skips = []
@@ -35,9 +38,11 @@ def build_irunet(preset: IRUNetPreset, outputs: int) -> keras.Model:
         skips.append(x)
         x = layers.MaxPooling2D(name=f"encoder{level}_pool")(x)
     x = _aspp_attention(x, preset.bottleneck_width, preset.dilation_rates)
+    stages = [x]
     for level, skip in reversed(list(enumerate(skips))):
-        x = _decoder_stage(x, skip, f"decoder{level}")
-    return keras.Model(window, logits_head(x, outputs, upsample=preset.patch_stem), name="irunet")
+        stages.append(_decoder_stage(stages[-1], skip, f"decoder{level}"))
+    maps = logits_head(stages[-1], outputs, upsample=preset.patch_stem)
+    return keras.Model(window, with_scores(maps, stages[:3], scores), name="irunet")
 
 
 def _stem(x: KerasTensor, preset: IRUNetPreset) -> KerasTensor:
@@ -67,4 +72,4 @@ def _decoder_stage(x: KerasTensor, skip: KerasTensor, name: str) -> KerasTensor:
     """A transposed convolution, then the "process layer" that fuses it with the encoder's features."""
     width = skip.shape[-1]
     x = layers.Conv2DTranspose(width, 2, strides=2, name=f"{name}_up")(x)
-    return conv_unit(layers.Add(name=f"{name}_join")([x, skip]), width, name)
+    return conv_unit(layers.Add(name=f"{name}_join")([x, skip]), max(width, NARROWEST_DECODER), name)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import keras
 from keras import layers
 
-from keras_iris.models.blocks import logits_head
+from keras_iris.models.blocks import logits_head, with_scores
 from keras_iris.models.mobilenet_encoder import encode, inverted_residual
 
 
@@ -26,13 +26,17 @@ PRESETS = {
 }
 
 
-def build_mobilenet_unet(preset: MobileNetPreset, outputs: int) -> keras.Model:
+def build_mobilenet_unet(preset: MobileNetPreset, outputs: int, scores: int) -> keras.Model:
     """A flat functional model. Its encoder is random until `load_encoder` fills it."""
     window = keras.Input((preset.input_size, preset.input_size, 1), name="window")
     # A standardised grey window has about the mean and deviation that ImageNet's normalisation gives.
     *skips, x = encode(layers.Concatenate(name="rgb")([window] * 3), preset.frozen_stages)
+    stages = [x]
     for level, (expansion, skip) in enumerate(zip(preset.expansions, reversed(skips), strict=False)):
         width, name = skip.shape[-1], f"decoder{level}"
         x = layers.Conv2DTranspose(width, preset.kernel, strides=2, padding="same", name=f"{name}_up")(x)
         x = inverted_residual(layers.Concatenate(name=f"{name}_join")([x, skip]), width, expansion, name)
-    return keras.Model(window, logits_head(x, outputs, upsample=True), name="mobilenet_unet")
+        stages.append(x)
+    return keras.Model(
+        window, with_scores(logits_head(x, outputs, upsample=True), stages[:3], scores), name="mobilenet_unet"
+    )

@@ -71,6 +71,14 @@ class Anatomy:
     from_below: bool = False
     hooded: bool = False
     """A fold of skin hides the upper margin, and the lashes come out from under it."""
+    texture_seed: tuple[int, ...] | None = None
+    """Pictures with the same one show the same iris."""
+
+    @property
+    def openness(self) -> float:
+        """The widest gap between the lids, in iris diameters, up to 1."""
+        u = np.linspace(-1, 1, 21) * self.upper.half_width
+        return float(np.clip(np.max(self.lower.at(u) - self.upper.at(u)) / 2, 0, 1))
 
 
 def draw_tones(dice: Dice, infrared: bool) -> Tones:
@@ -78,10 +86,12 @@ def draw_tones(dice: Dice, infrared: bool) -> Tones:
         skin = dice.between(0.4, 0.9)
         sclera = min(1.0, skin * dice.one_of((4, 0.68, 1.15), (1, 1.1, 1.6)))
         iris = sclera * dice.one_of((5, 0.45, 0.8), (3, 0.76, 0.96), (1.2, 0.25, 0.48), (0.3, 0.95, 1.08))
-        pupil = iris * dice.one_of((6, 0.03, 0.45), (3.3, 0.4, 0.82), (0.25, 1.2, 1.8))  # the last: a bright pupil
+        pupil = iris * dice.one_of((6, 0.03, 0.45), (3.3, 0.4, 0.82), (1.0, 1.2, 3.0))  # the last: a bright pupil
         return Tones(True, skin, sclera, iris, pupil, skin * dice.one_of((3, 0.05, 0.4), (2, 0.35, 0.8)))
     skin = dice.one_of((3, 0.45, 0.85), (1, 0.18, 0.45))
     sclera = min(1.0, max(skin * dice.between(0.7, 1.35), dice.between(0.35, 0.65)))
+    if dice.chance(0.15):
+        sclera = skin * dice.between(0.45, 0.95)  # deep in the socket's shadow, it can pass for an iris
     iris = sclera * dice.one_of((6, 0.04, 0.25), (4, 0.22, 0.65))
     pupil = min(iris * dice.between(0.25, 0.95), dice.between(0.02, 0.16))
     if iris < 0.25 * sclera and dice.chance(0.5):
@@ -146,3 +156,15 @@ def draw_anatomy(dice: Dice, infrared: bool, closed: bool) -> Anatomy:
     return Anatomy(
         draw_tones(dice, infrared), gaze, *lids, closed, from_below, dice.chance(HOODED_SHARE) and not closed
     )
+
+
+def draw_headset_anatomy(dice: Dice, closed: bool) -> Anatomy:
+    """From close below. The eye turns far while the lids stay, so an open eye may show hardly any iris."""
+    gaze = draw_gaze(dice, from_aside=dice.chance(0.6))
+    gaze = replace(gaze, v=gaze.v - dice.one_of((3, 0, 0.3), (1, 0.5, 1.4)))
+    upper, lower = draw_lids(dice, replace(gaze, u=0.0, v=0.0), closed, from_below=True, from_aside=False)
+    half_width = dice.between(1.5, 2.3)
+    upper, lower = replace(upper, half_width=half_width), replace(lower, half_width=half_width)
+    if not closed:
+        upper, lower = replace(upper, apex=-dice.between(0.5, 1.3)), replace(lower, apex=dice.between(0.1, 0.8))
+    return Anatomy(draw_tones(dice, infrared=True), gaze, upper, lower, closed, from_below=True)

@@ -7,10 +7,17 @@ from numpy.typing import NDArray
 from keras_iris.renderer.canvas import Canvas, Dice, Field
 
 
-def photograph(canvas: Canvas) -> NDArray[np.uint8]:
+def photograph(canvas: Canvas, headset: bool = False, distant: bool = False) -> NDArray[np.uint8]:
+    """A headset's camera is so near the eye that it is often far out of focus, or dazzled by its own lamp.
+
+    Distant things are seldom out of focus.
+    """
     dice = canvas.dice
-    image = _defocus(np.maximum(canvas.tone, 0) * _light(canvas) + canvas.shine, dice, canvas.scale)
-    image = _expose(image, dice)
+    image = np.maximum(canvas.tone, 0) * _light(canvas) + canvas.shine
+    if headset and dice.chance(0.35):
+        image = np.asarray(cv2.GaussianBlur(image, (0, 0), canvas.scale * dice.between(0.06, 0.2)))
+    image = _defocus(image, dice, canvas.scale * (0.35 if distant else 1))
+    image = _expose(image, dice, dazzled=headset and dice.chance(0.4))
     image = _add_noise(image, dice)
     if dice.chance(0.22):
         image += (image - cv2.GaussianBlur(image, (0, 0), dice.between(0.8, 2.5))) * dice.between(0.4, 2)
@@ -47,11 +54,12 @@ def _defocus(image: Field, dice: Dice, scale: float) -> Field:
     return np.asarray(cv2.GaussianBlur(image, (0, 0), sigmaX=sigmas[0], sigmaY=sigmas[1]))
 
 
-def _expose(image: Field, dice: Dice) -> Field:
+def _expose(image: Field, dice: Dice, dazzled: bool) -> Field:
     image = image / max(float(image.mean()), 1e-3)
     image = np.maximum(image, 1e-4) ** dice.one_of((5, 0.75, 1.3), (1, 0.45, 0.8), (1.5, 1.25, 2.0))
     metered = float(np.median(image[image >= image.mean()])) if image.std() > 1e-4 else 1.0
-    image *= dice.one_of((5, 0.42, 0.82), (2.5, 0.12, 0.42), (1.2, 0.8, 1.08)) / metered
+    level = dice.between(0.9, 1.3) if dazzled else dice.one_of((5, 0.42, 0.82), (2.5, 0.12, 0.42), (1.2, 0.8, 1.08))
+    image *= level / metered
     if dice.chance(0.3):
         image = np.tanh(image * 1.15)  # a soft shoulder, as phones give highlights
     if dice.chance(0.1):
@@ -83,4 +91,4 @@ def add_border(picture: NDArray[np.uint8], canvas: Canvas) -> None:
     bars = np.ones(picture.shape, bool)
     bars[rows : canvas.height - rows, columns : canvas.width - columns] = False
     picture[bars] = level
-    canvas.mask[bars] = 0
+    canvas.hide_eye(bars)

@@ -8,6 +8,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from keras_iris.runtime.spec import MAPS
+
 Field = NDArray[Any]
 """A float32 value for each pixel."""
 Points = NDArray[np.float64]
@@ -53,16 +55,21 @@ class Dice:
 @dataclass
 class Canvas:
     layers: Field
-    """Five planes: tone, shine (specular light, added after shading), mask, pupil and limbus."""
+    """Tone, shine (specular light, added after shading), and a plane for each label."""
     matrix: Points
     origin: Points
     """The point (u, v) lies at pixel `matrix @ (u, v) + origin`."""
     dice: Dice
 
     def __post_init__(self) -> None:
-        self.tone, self.shine, self.mask, self.pupil, self.limbus = self.layers
+        self.tone, self.shine, *maps = self.layers
+        self.maps = dict(zip(MAPS, maps, strict=True))
         self.height, self.width = self.tone.shape
         self.scale = float(np.sqrt(abs(np.linalg.det(self.matrix))))
+
+    @classmethod
+    def blank(cls, height: int, width: int, matrix: Points, origin: Points, dice: Dice) -> "Canvas":
+        return cls(np.zeros((2 + len(MAPS), height, width), np.float32), matrix, origin, dice)
 
     @cached_property
     def uv(self) -> tuple[Field, Field]:
@@ -125,9 +132,14 @@ class Canvas:
     def shade(self, amount: Field) -> None:
         self.tone *= 1 - amount
 
-    def hide_iris(self, opacity: Field) -> None:
+    def spoil_texture(self, opacity: Field) -> None:
         """Take out of the mask whatever is more than half hidden."""
-        self.mask *= np.clip(2 - 3 * opacity, 0, 1)
+        self.maps["mask"] *= np.clip(2 - 3 * opacity, 0, 1)
+
+    def hide_eye(self, opacity: Field) -> None:
+        """Something solid lies in front. The outlines run on behind it."""
+        for name in ("mask", "exposed_iris", "opening"):
+            self.maps[name] *= 1 - opacity
 
 
 def bell(distance: Field) -> Field:

@@ -54,7 +54,7 @@ def paint_stray_hair(canvas: Canvas, tones: Tones) -> None:
     direction = headings(dice.rng.normal(1.57 + dice.around(0.4), 0.12, count), dice.between(4, 10))
     hair = canvas.strokes(arcs(start, direction, dice.rng.normal(dice.around(1.5), 0.5, (count, 2))), 0.025)
     canvas.paint(hair * dice.between(0.5, 1), tones.hair)
-    canvas.hide_iris(hair * 0.8)
+    canvas.spoil_texture(hair * 1.2)
 
 
 def _brow(canvas: Canvas, tones: Tones, thickness: float, density: float) -> None:

@@ -21,7 +21,7 @@ def paint_glints(canvas: Canvas, eye: Anatomy, opening: Opening, cornea: Field) 
         glints = _lamps(canvas, u, v)
     glints *= opening.coverage
     canvas.shine += glints + canvas.blurred(glints, dice.between(0.03, 0.1)) * dice.between(0, 0.5)
-    canvas.hide_iris(glints * 1.3)
+    canvas.spoil_texture(np.maximum(glints, canvas.blurred(glints, 0.025)) * 2.2)  # with their fringe
     if dice.chance(0.2):
         veil = canvas.blurred(glints, 0.14)  # scatter in the cornea and the lens
         canvas.shine += veil * (dice.between(0.05, 0.3) / max(float(veil.max()), 0.01))
@@ -34,7 +34,9 @@ def paint_glints(canvas: Canvas, eye: Anatomy, opening: Opening, cornea: Field) 
     if dice.chance(0.6):
         wet = bell(opening.above_lower / dice.between(0.025, 0.07)) * opening.span
         sparkle = np.clip(canvas.clouds(dice.between(0.1, 0.5)) - dice.between(0, 1.2), 0, 1)
-        canvas.shine += wet * sparkle * dice.between(0.15, 1)
+        tear_line = wet * sparkle * dice.between(0.15, 1)
+        canvas.shine += tear_line
+        canvas.spoil_texture(tear_line * 3)
 
 
 def _lamps(canvas: Canvas, u: float, v: float) -> Field:

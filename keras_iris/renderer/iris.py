@@ -23,7 +23,8 @@ def eyeball(canvas: Canvas, eye: Anatomy) -> tuple[Field, Field, Field]:
     # Daugman's rubber sheet: 0 at the pupil and 1 at the limbus, so the pattern stretches as the pupil dilates.
     across = np.clip(from_pupil / np.maximum(from_pupil + 1 - from_centre, 1e-3), 0, 1)
     around = (np.arctan2(y, x) + math.pi) * ((POLAR_COLUMNS - 1) / math.tau)
-    pattern = cv2.remap(_pattern(dice, canvas.scale), around, across * (POLAR_ROWS - 1), cv2.INTER_LINEAR)
+    strip = _pattern(Dice(*eye.texture_seed), canvas.scale, 0.1) if eye.texture_seed else _pattern(dice, canvas.scale)
+    pattern = cv2.remap(strip, around, across * (POLAR_ROWS - 1), cv2.INTER_LINEAR)
     # The cornea focuses side light onto the far side of the iris.
     iris = eye.tones.iris * pattern * (1 + dice.around(0.1) * x + (0.05 + dice.around(0.1)) * y)
 
@@ -53,7 +54,7 @@ def _scaled_along(x: Field, y: Field, heading: float, factor: float) -> tuple[Fi
     return x + gained * cos, y + gained * sin
 
 
-def _pattern(dice: Dice, scale: float) -> Field:
+def _pattern(dice: Dice, scale: float, least_contrast: float = 0.02) -> Field:
     """The iris's texture on the polar strip, as a factor around 1."""
 
     def noise(rows: int, columns: int) -> Field:
@@ -75,7 +76,7 @@ def _pattern(dice: Dice, scale: float) -> Field:
     shading = (1 + collarette * dice.around(0.14) + furrows) * (1 - limbal_ring)
     if dice.chance(0.2):
         shading *= 1 - np.clip(noise(5, 22) - 1.5, 0, 0.5) * dice.between(0.4, 1.4)  # freckles
-    return np.maximum(shading * (1 + texture * dice.log_between(0.02, 0.2)), 0.1)
+    return np.maximum(shading * (1 + texture * dice.log_between(least_contrast, 0.2)), 0.1)
 
 
 def _sclera(canvas: Canvas, eye: Anatomy) -> Field:

@@ -6,6 +6,9 @@ from keras_iris.renderer.anatomy import Anatomy, Lid
 from keras_iris.renderer.canvas import Canvas, Dice, Points, arcs
 from keras_iris.renderer.lids import Opening
 
+LASH_FRINGE = 0.025
+"""The mask leaves out wherever lashes, blurred by this much, cover a quarter."""
+
 
 def paint_lashes(canvas: Canvas, eye: Anatomy, opening: Opening) -> None:
     dice = canvas.dice
@@ -16,8 +19,9 @@ def paint_lashes(canvas: Canvas, eye: Anatomy, opening: Opening) -> None:
         leave, curl = (-0.9, 0.0) if dice.chance(0.4 if eye.from_below else 0.03) else (dice.between(0.3, 0.9), 0.3)
         curves = _row(dice, eye.lower, dice.count(8, 55), dice.between(0.1, 0.28), dice.between(0.2, 0.8), leave, curl)
         lower = canvas.strokes(curves, width * 0.8, taper=True) * dice.between(0.35, 1)
-        canvas.paint(lower, eye.tones.hair)
-        canvas.hide_iris(lower)
+        # Beside the lamp, lashes can shine brighter than the iris.
+        canvas.paint(lower, eye.tones.skin * dice.between(0.5, 1.3) if dice.chance(0.1) else eye.tones.hair)
+        canvas.spoil_texture(canvas.blurred(lower, LASH_FRINGE) * 2)
 
 
 def _upper_lashes(canvas: Canvas, eye: Anatomy, opening: Opening, width: float) -> None:
@@ -29,20 +33,20 @@ def _upper_lashes(canvas: Canvas, eye: Anatomy, opening: Opening, width: float) 
         shadow = canvas.strokes(curves + np.array([dice.around(0.1), dice.between(0.1, 0.6)]), width)
         shadow = canvas.blurred(shadow, dice.between(0.01, 0.04)) * dice.between(0.1, 0.45)
         canvas.shade(shadow * opening.coverage if eye.hooded else shadow)
-    if dice.chance(0.3):
+    if dice.chance(0.42):
         lashes = canvas.blurred(lashes, dice.between(0.015, 0.06))  # nearer the lens than the iris is
     if eye.hooded:
         lashes *= canvas.inside(opening.below_upper, 0.05)
     opacity = dice.one_of((4, 0.7, 1), (1, 0.25, 0.7))
     canvas.paint(lashes * opacity, eye.tones.hair * dice.between(0.5, 1))
     canvas.shine *= 1 - lashes
-    canvas.hide_iris(canvas.blurred(lashes, 0.02) * opacity * 1.15)
+    canvas.spoil_texture(canvas.blurred(lashes, LASH_FRINGE) * 2 * min(opacity + 0.3, 1))
 
 
 def _upper_curves(dice: Dice, eye: Anatomy) -> Points:
     lowered = eye.closed or eye.upper.apex > eye.gaze.v - 0.35
     count, setback = dice.count(25, 120), -dice.between(0.02, 0.16)
-    if dice.chance(0.8 if eye.closed or eye.hooded else 0.1 if eye.from_below else 0.45 if lowered else 0.18):
+    if dice.chance(0.8 if eye.closed or eye.hooded else 0.1 if eye.from_below else 0.6 if lowered else 0.27):
         length, leave, curl = dice.between(0.25, 1.0), dice.between(0.6, 1.2), dice.between(-0.45, 0.1)  # hanging
     elif dice.chance(0.5 if lowered else 0.15):
         count *= 2  # pointing at the lens, they make a thick, ragged band

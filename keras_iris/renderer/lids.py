@@ -7,6 +7,11 @@ import numpy as np
 from keras_iris.renderer.anatomy import Anatomy
 from keras_iris.renderer.canvas import Canvas, Field, bell
 
+LID_CLEARANCE = 0.04
+"""The mask stops this far short of both lids."""
+SHADOW_REACH, DARKEST_USABLE = 0.25, 0.6
+"""This near the upper lid, the mask leaves out what keeps less than this share of its light."""
+
 
 @dataclass(frozen=True)
 class Opening:
@@ -60,13 +65,30 @@ def shade_eyeball(canvas: Canvas, opening: Opening, tone: Field) -> Field:
     return tone * (1 - upper) * (1 - lower)
 
 
+def paint_wet_strip(canvas: Canvas, eye: Anatomy, opening: Opening) -> float:
+    """The tears that stand on the lower lid, and their height. The exposed iris stops above them."""
+    dice = canvas.dice
+    if not dice.chance(0.4):
+        return 0.0
+    height = dice.between(0.03, 0.11)
+    strip = canvas.inside(height - opening.above_lower, 0.03) * opening.coverage
+    canvas.paint(strip * dice.between(0.3, 0.8), eye.tones.skin * dice.between(0.45, 1.15))
+    return height
+
+
+def usable(canvas: Canvas, opening: Opening, unshaded: Field) -> Field:
+    """Where the lids leave the texture fit to use, given the eyeball's tone before they shaded it."""
+    clear = canvas.inside(np.minimum(opening.below_upper, opening.above_lower) - LID_CLEARANCE)
+    dark = np.clip((DARKEST_USABLE - canvas.tone / np.maximum(unshaded, 1e-3)) * 15 + 0.5, 0, 1)
+    return clear * (1 - dark * canvas.inside(SHADOW_REACH - opening.below_upper))
+
+
 def paint_lash_line(canvas: Canvas, eye: Anatomy, opening: Opening) -> None:
     """The dark band of lash roots along the upper margin."""
     dice = canvas.dice
     if eye.hooded:
         under_fold = bell(opening.below_upper / dice.log_between(0.05, 0.25)) * opening.coverage * dice.between(0, 0.9)
         canvas.paint(under_fold, eye.tones.hair)
-        canvas.hide_iris(under_fold * 0.8)
         return
     thickness = dice.log_between(0.04, 0.24)
     band = bell((opening.below_upper + thickness * 0.45) / thickness) * opening.span

@@ -22,7 +22,7 @@ def paint_glasses(canvas: Canvas) -> None:
             frame = lens.inside(rim - np.abs(depth), dice.between(0.02, 0.25))
             lens.paint(frame, tone)
             lens.shine += frame * np.clip(lens.clouds(0.5) - 1.2, 0, 1) - frame * lens.shine
-            lens.hide_iris(frame)
+            lens.hide_eye(frame)
 
 
 def _lens_reflections(lens: Canvas, glass: Field) -> None:
@@ -32,7 +32,7 @@ def _lens_reflections(lens: Canvas, glass: Field) -> None:
         spot = lens.oval(dice.around(1.6), dice.around(1.2), size * dice.between(1, 1.8), size, size * 0.6)
         glare = spot * glass * dice.between(0.2, 1.3)
         lens.shine += glare + lens.blurred(glare, 0.15) * 0.3
-        lens.hide_iris(glare)
+        lens.spoil_texture(glare * 1.3)
     if dice.chance(0.4):
         lens.shine += np.clip(lens.clouds(dice.between(1, 3)) * 2, 0, 1) * glass * dice.between(0.03, 0.2)
 
@@ -45,7 +45,7 @@ def paint_housing(canvas: Canvas) -> None:
     cover = canvas.inside(beyond, dice.log_between(0.05, 0.6))
     canvas.paint(cover, dice.one_of((1, 0, 0.15), (1, 0.8, 2.0)))
     canvas.shine *= 1 - cover
-    canvas.hide_iris(cover)
+    canvas.hide_eye(cover)
 
 
 def clutter(canvas: Canvas) -> Field:

@@ -1,5 +1,6 @@
 """The result for one eye."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
@@ -8,66 +9,79 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keras_iris.boundary import Ellipse
+from keras_iris.drawing import draw_overlay
+from keras_iris.errors import InputError
+from keras_iris.runtime.inputs import Picture, as_pixels
+from keras_iris.runtime.look import Look
 
-
-@dataclass(frozen=True, eq=False)
-class CellMap:
-    """Logits on a coarse grid over a picture."""
-
-    logits: NDArray[np.float32]
-    x: float
-    y: float
-    """The picture's coordinates at the first cell's centre."""
-    step: float
-    picture_shape: tuple[int, int]
-
-    def positive(self, rows: slice, columns: slice) -> NDArray[np.bool_]:
-        """Where the logits, enlarged bilinearly, are positive in this part of the picture."""
-        padded = np.zeros((self.logits.shape[0] + 1, self.logits.shape[1] + 1), np.float32)
-        padded[:-1, :-1] = self.logits  # the extra row and column get no weight
-        left, share = self._between(columns, self.x, self.logits.shape[1])
-        wide = padded.take(left, axis=1)
-        wide += (padded.take(left + 1, axis=1) - wide) * share
-        top, share = self._between(rows, self.y, self.logits.shape[0])
-        enlarged = (wide[1:] - wide[:-1]).take(top, axis=0)
-        enlarged *= -share[:, None]
-        return wide.take(top, axis=0) > enlarged
-
-    def _between(self, pixels: slice, first: float, cells: int) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
-        """For each pixel, the cell before it and how far it lies towards the next."""
-        position = (np.arange(pixels.start, pixels.stop, dtype=np.float32) - first) * (1 / self.step)
-        share, before = np.modf(np.minimum(np.maximum(position, 0), cells - 1))
-        return before.astype(np.intp), share
+Region = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
 class Eye:
+    """One eye, as `Segmenter` finds it. Its regions are boolean arrays of the picture's size, made on first use.
+
+    Whatever the model cannot tell is None.
+
+    Attributes:
+        pupil: the pupil's outline, complete under the lids. None if it cannot be seen.
+        limbus: the iris's outer outline, complete under the lids.
+        confidence: from 0 to 1: the chance that this is an open eye, times the IoU that the network expects to reach.
+        openness: from 0 to 1: the gap between the lids, in iris diameters.
+        pupil_share: from 0 to 1: how much of the pupil's outline lies between the lids.
+
+    Example:
+        >>> eye = Segmenter().segment("photos/eye.png")
+        >>> texture = read_image("photos/eye.png")[eye.mask]
+    """
+
     pupil: Ellipse | None
-    """None if it cannot be seen."""
     limbus: Ellipse
-    """Complete under the lids, as the pupil is."""
     confidence: float
-    """From 0 to 1."""
-    _cells: CellMap = field(repr=False)
+    openness: float | None
+    pupil_share: float | None
+    _close: Look = field(repr=False)
+    _whole: Look | None = field(default=None, repr=False)
 
     @cached_property
-    def mask(self) -> NDArray[np.bool_]:
-        """The visible iris without pupil, lids, lashes and reflections, at the picture's size. Made on first use."""
-        mask = np.zeros(self._cells.picture_shape, bool)
-        box = self.mask_box
-        mask[box] = self._cells.positive(*box)
-        return mask
+    def mask(self) -> Region | None:
+        """The iris's usable texture: no pupil, lids, lid shadow, lashes or reflections."""
+        return self.iris if "mask" in self._close.maps else None
+
+    @cached_property
+    def iris(self) -> Region:
+        """The mask or, if the model has none, the nearest region that it has."""
+        return self._close.region(next(iter(self._close.maps)), self.mask_box)
+
+    @cached_property
+    def exposed_iris(self) -> Region | None:
+        """The iris between the lids, without the pupil, but with lashes and reflections left in."""
+        return self._close.region("exposed_iris", self.mask_box) if "exposed_iris" in self._close.maps else None
+
+    @cached_property
+    def opening(self) -> Region | None:
+        """All that lies between the lids, corner to corner. None unless `Segmenter(opening=True)` found the eye."""
+        if self._whole is None:
+            return None
+        opening = self._whole.region("opening", self._whole.box)
+        return opening | (self.iris if self.exposed_iris is None else self.exposed_iris)
 
     @property
     def mask_box(self) -> tuple[slice, slice]:
-        """The rows and columns outside which the mask is empty."""
-        return self.limbus.box(self._cells.picture_shape, margin=0.12 * self.limbus.a)
+        """The rows and columns outside which the mask and the exposed iris are empty."""
+        return self.limbus.box(self._close.picture_shape, margin=0.12 * self.limbus.a)
+
+    @property
+    def turn(self) -> int:
+        """How many quarter turns anticlockwise from upright it lies. Always 0 for a model without scores."""
+        return self._close.turn
 
     @property
     def visible_share(self) -> float:
-        """How much of the ring between the two ellipses shows, from 0 to 1."""
+        """How much of the ring between the two ellipses is in `iris`, from 0 to 1."""
         ring = self.limbus.area - (self.pupil.area if self.pupil else 0)
-        return min(int(np.count_nonzero(self._cells.logits > 0)) * self._cells.step**2 / ring, 1.0)
+        cells = int(np.count_nonzero(next(iter(self._close.within_picture().maps.values())) > 0))
+        return min(cells * self._close.step**2 / ring, 1.0)
 
     def to_json(self) -> dict[str, Any]:
         """As in `results.jsonl`, to a thousandth of a pixel."""
@@ -75,5 +89,34 @@ class Eye:
         def rounded(ellipse: Ellipse) -> dict[str, float]:
             return {name: round(value, 3) for name, value in asdict(ellipse).items()}
 
-        pupil = self.pupil and rounded(self.pupil)
-        return {"pupil": pupil, "limbus": rounded(self.limbus), "confidence": round(self.confidence, 4)}
+        return {
+            "pupil": self.pupil and rounded(self.pupil),
+            "limbus": rounded(self.limbus),
+            "confidence": round(self.confidence, 4),
+            "openness": self.openness and round(self.openness, 3),
+            "visible_share": round(self.visible_share, 4),
+        }
+
+    def show(self, image: Picture) -> Any:
+        """Itself drawn over its picture, as a Pillow image, which a notebook displays.
+
+        Args:
+            image: the picture in which it was found, as for `Segmenter.segment`.
+        """
+        from PIL import Image
+
+        pixels = as_pixels(image)
+        if pixels.shape[:2] != self._close.picture_shape:
+            raise InputError(
+                f"The eye was found in a picture of shape {self._close.picture_shape}, not {pixels.shape[:2]}."
+            )
+        return Image.fromarray(draw_overlay(pixels, [self]))
+
+
+def union(eyes: Iterable[Eye], name: str, shape: tuple[int, ...]) -> Region:
+    """All the eyes' regions of this name in one picture. The pupil and the limbus are filled."""
+    whole = np.zeros(shape[:2], bool)
+    for eye in eyes:
+        if (part := getattr(eye, name)) is not None:
+            whole |= part.fill(shape) if isinstance(part, Ellipse) else part
+    return whole

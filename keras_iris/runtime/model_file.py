@@ -1,37 +1,18 @@
-"""The description that travels inside a model file. A `.keras` is a ZIP, and a `.tflite` has one appended."""
+"""Model files, and the spec that travels inside each. A `.keras` is a ZIP, and a `.tflite` has one appended."""
 
 import hashlib
 import json
 import struct
 import zipfile
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from keras_iris.errors import InputError
+from keras_iris.runtime.spec import FORMAT_VERSION, ModelSpec, spec_from_json
 
-FORMAT_VERSION = 1
 ENTRY = "keras_iris.json"
-ALL_OUTPUTS = ("mask", "pupil", "limbus")
 SHIPPED = ("irunet-mobile", "mobilenet-unet")
 DEFAULT_MODEL = SHIPPED[0]
-
-
-@dataclass(frozen=True)
-class ModelSpec:
-    architecture: str
-    input_size: int
-    outputs: tuple[str, ...] = ALL_OUTPUTS
-    """The channels of logits: all three, or the mask alone."""
-    threshold: float = 0.5
-    """The probability above which a pixel is in the mask."""
-    precision: str = "float32"
-    parent_sha256: str | None = None
-    """For a `.tflite`, the hash of the `.keras` file that it was made from."""
-    provenance: dict[str, Any] = field(default_factory=dict)
-    colour: str = "luma"
-    normalisation: str = "root-standardised"
-    format_version: int = FORMAT_VERSION
 
 
 def model_path(model: str | Path, suffix: str = ".tflite") -> Path:
@@ -63,7 +44,9 @@ def read_spec(path: Path) -> ModelSpec:
         with zipfile.ZipFile(path) as archive:
             stored = json.loads(archive.read(ENTRY))
         if stored["format_version"] <= FORMAT_VERSION:
-            return ModelSpec(**{**stored, "outputs": tuple(stored["outputs"])})
+            return spec_from_json(stored)
+    except InputError as error:
+        raise InputError(f"{path}: {error}.") from error
     except (zipfile.BadZipFile, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path}: {_diagnose(path)}") from error
     raise InputError(
@@ -74,12 +57,15 @@ def read_spec(path: Path) -> ModelSpec:
 
 def _diagnose(path: Path) -> str:
     content = path.read_bytes()
-    # Our converter names the input after the package, so a whole flatbuffer of ours has lost only its description.
+    # Our converter names the input after the package, so a whole flatbuffer of ours has lost only its spec.
     broken_tflite = content[4:8] == b"TFL3" and (_points_past_its_end(content) or b"keras_iris" in content)
     broken_zip = content.startswith(b"PK") and not zipfile.is_zipfile(path)
     if broken_tflite or broken_zip or len(content) < 8:
         return "the file is cut short or damaged. Copy or export it again."
-    return "not a keras-iris model: it holds no description. Make one with keras-iris train or export."
+    return (
+        "not a keras-iris model: it holds no spec, which Keras's own save leaves out. Save the Keras model with "
+        "keras_iris.save_model, and convert it with keras-iris export."
+    )
 
 
 def _points_past_its_end(flatbuffer: bytes) -> bool:

@@ -1,15 +1,35 @@
-"""Where to look for eyes too small for the whole frame to show, as in a portrait."""
+"""Where to look closely: at whatever may be an iris, and in tiles for eyes too small for the whole picture to show."""
 
 import math
 
 import numpy as np
 
+from keras_iris.boundary import Ellipse
+from keras_iris.boundary.regions import find_regions
+from keras_iris.runtime.look import Look
 from keras_iris.runtime.window import Window
 
 TILE_SIDE = 0.3
 """Of the picture's width. An iris 2% of that width is then 8.5 pixels across in a 128-pixel window."""
 TILE_OVERLAP = 0.2
 MOST_TILES_A_SIDE = 10
+MOST_CANDIDATES = 4
+
+
+def candidates(wide: Look, faintest: float) -> list[Ellipse]:
+    """Rough circles around whatever may be an iris, largest first. Even a faint response earns a close look."""
+    wide = wide.within_picture()
+    iris = next(wide.maps[name] for name in ("limbus", "mask", "exposed_iris") if name in wide.maps)
+    peak = float(iris.max(initial=-np.inf))
+    if peak < faintest:
+        return []
+    regions = find_regions(iris > min(0.0, peak - 1.5))
+    return [wide.in_picture(region.rough_circle(iris.shape)) for region in regions[:MOST_CANDIDATES]]
+
+
+def same_eye(circle: Ellipse, limbus: Ellipse) -> bool:
+    """Two eyes are ten radii apart, so anything much nearer is the same eye or a part of it."""
+    return math.hypot(circle.cx - limbus.cx, circle.cy - limbus.cy) < 2.5 * limbus.a
 
 
 def tiles(shape: tuple[int, ...], input_size: int) -> list[Window]:

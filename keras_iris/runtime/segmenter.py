@@ -1,153 +1,172 @@
-"""Finds each eye in the whole frame, then measures it in a window of its own (KartalOI, section 4.2)."""
+"""Finds each eye in the whole picture, then measures it in a window of its own (KartalOI, section 4.2)."""
 
-import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import get_args
+from typing import cast, get_args
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from keras_iris.boundary import Ellipse
 from keras_iris.errors import InputError
 from keras_iris.runtime.eye import Eye
+from keras_iris.runtime.inputs import Picture, as_frames, as_pixels
+from keras_iris.runtime.look import Look, look_through
+from keras_iris.runtime.measuring import BoundaryMethod, Outlines, find_outlines, finish_eye
 from keras_iris.runtime.model_file import DEFAULT_MODEL
-from keras_iris.runtime.network import FlipAveraged, Network, open_network
-from keras_iris.runtime.passes import BoundaryMethod, candidates, careful_look, look, measure
-from keras_iris.runtime.search import tiles
-from keras_iris.runtime.window import Window
+from keras_iris.runtime.network import Network, open_network
+from keras_iris.runtime.search import candidates, same_eye, tiles
+from keras_iris.runtime.spec import MAPS
+from keras_iris.runtime.tracker import Tracker
+from keras_iris.runtime.window import OPENING_REACH, Window
 
-LEAST_CONFIDENCE = 0.5
-LEAST_SEARCH_CONFIDENCE = 0.8
-"""A search takes many looks, and so gives chance many tries."""
-SLIT_SHARE, LEAST_SLIT_CONFIDENCE = 1 / 3, 0.7
-"""The lashes of a shut eye can pass for a slit of iris, so an iris that shows less than this must be surer."""
-DOUBTFUL = 0.87
-"""An eye of less confidence is measured again, with a careful look."""
-HOPELESS = 0.2
-"""But not one that is this far short of being reported."""
-SURE, LONGEST_BLINK = 0.88, 30
-"""For this many frames after a sure eye, any must be as sure as a slit, and one of a very different size quite sure."""
-CLOSE_UP_RADIUS = 0.045
-"""An iris of this share of the picture's longer side makes it a close-up, which is not searched for more eyes."""
 MOST_CLOSE_LOOKS = 3
+DOUBT_MARGIN = 0.2
+"""An eye this far under the least confidence is still doubtful, rather than plainly none."""
 
 
 class Segmenter:
-    """Finds irises in pictures.
+    """Finds irises in pictures. Threads may share one.
 
     Args:
-        model: a shipped name, a `.tflite` or `.keras` path, or a `Network`.
+        model: a shipped name, a `.tflite` or `.keras` path, or a `Network`. The default is "irunet-mobile".
         boundary: "maps" or "scan-and-cluster". The default is the maps, if the model has them.
         flip: average each pass with its mirror image, which takes twice the time.
+        opening: also find all that lies between the lids, which takes one more pass for each eye.
+        least_confidence: report eyes down to this confidence. The default is the model's own threshold.
+
+    Example:
+        >>> eye = Segmenter().segment("photos/eye.png")
+        >>> eye.pupil.radius / eye.limbus.radius
     """
 
     def __init__(
-        self, model: str | Path | Network | None = None, boundary: BoundaryMethod | None = None, flip: bool = False
+        self,
+        model: str | Path | Network | None = None,
+        boundary: BoundaryMethod | None = None,
+        flip: bool = False,
+        opening: bool = False,
+        least_confidence: float | None = None,
     ) -> None:
         if boundary not in (None, *get_args(BoundaryMethod)):
             raise InputError(f"boundary must be 'maps' or 'scan-and-cluster', not {boundary!r}.")
+        if least_confidence is not None and not 0 <= least_confidence <= 1:
+            raise InputError(f"least_confidence must be from 0 to 1, not {least_confidence}.")
         model = DEFAULT_MODEL if model is None else model
-        network = open_network(model) if isinstance(model, str | Path) else model
-        has_maps = "limbus" in network.spec.outputs
-        if boundary == "maps" and not has_maps:
-            raise InputError("This model gives only a mask, so boundary must be 'scan-and-cluster'.")
-        self.network: Network = FlipAveraged(network) if flip else network
-        self.boundary: BoundaryMethod = boundary or ("maps" if has_maps else "scan-and-cluster")
+        self.network: Network = open_network(model) if isinstance(model, str | Path) else model
+        outputs, thresholds = self.network.spec.outputs, self.network.spec.thresholds
+        methods = cast(tuple[BoundaryMethod, ...], self.network.spec.boundaries)
+        if boundary not in (None, *methods):
+            raise InputError(f"This model's maps are {', '.join(outputs)}, so boundary must be '{methods[0]}'.")
+        self.boundary: BoundaryMethod = boundary or methods[0]
+        self.flip, self.opening = flip, opening and "opening" in outputs
+        self.least_confidence = thresholds.least_confidence if least_confidence is None else least_confidence
+        self._least_in_tiles = thresholds.least_search_confidence if least_confidence is None else least_confidence
 
-    def segment(self, image: ArrayLike) -> Eye | None:
-        """The most confident eye in a grey (HxW), RGB or RGBA picture, or None."""
+    @property
+    def regions(self) -> tuple[str, ...]:
+        """The names of the regions that its eyes have."""
+        extra = {name: name in self.network.spec.outputs for name in ("mask", "exposed_iris")} | {
+            "opening": self.opening
+        }
+        return tuple(name for name in MAPS if extra.get(name, True))
+
+    def segment(self, image: Picture) -> Eye | None:
+        """The most confident eye, or None if there is no open one.
+
+        Args:
+            image: a picture's path, or its pixels as a grey (HxW), RGB or RGBA array of any number type.
+        """
         return max(self.segment_all(image), key=lambda eye: eye.confidence, default=None)
 
-    def segment_all(self, image: ArrayLike) -> list[Eye]:
-        """Every eye in the picture, from left to right."""
-        image = _checked(image)
-        eyes: list[Eye] = []
-        self._confirm(image, candidates(look(self.network, image, Window.whole(image.shape))), eyes, LEAST_CONFIDENCE)
-        if not any(eye.limbus.a > CLOSE_UP_RADIUS * max(image.shape[:2]) for eye in eyes):
-            for tile in tiles(image.shape, self.network.spec.input_size):
-                self._confirm(image, candidates(look(self.network, image, tile), 0), eyes, LEAST_SEARCH_CONFIDENCE)
+    def segment_all(self, image: Picture, known: Sequence[Eye] = ()) -> list[Eye]:
+        """Every open eye, from left to right.
+
+        Args:
+            image: as for `segment`.
+            known: eyes already found in this picture. They are not measured again, and are in the result.
+        """
+        image, eyes = as_pixels(image), list(known)
+        spec = self.network.spec
+        self._add_eyes(image, Window.whole(image.shape), spec.thresholds.faintest_logit, self.least_confidence, eyes)
+        if not any(eye.limbus.a > spec.thresholds.close_up_radius * max(image.shape[:2]) for eye in eyes):
+            for tile in tiles(image.shape, spec.input_size):
+                self._add_eyes(image, tile, 0, self._least_in_tiles, eyes)
         return sorted(eyes, key=lambda eye: eye.limbus.cx)
 
-    def track(self, frames: Iterable[ArrayLike]) -> Iterator[Eye | None]:
-        """Follow one eye through a stream. A frame starts from the last one's eye, and so takes a single pass."""
-        return map(Tracker(self).follow, frames)
+    def segment_near(self, image: Picture, limbus: Ellipse, turn: int = 0) -> Eye | None:
+        """The eye at about this place, without looking at the rest of the picture.
 
-    def segment_near(self, image: ArrayLike, limbus: Ellipse) -> Eye | None:
-        """The eye at about this place, without looking at the rest of the picture."""
-        eye = self._close_look(_checked(image), limbus)
-        return eye if eye and _credible(eye, LEAST_CONFIDENCE) else None
+        Args:
+            image: as for `segment`.
+            limbus: roughly where the iris is, and how large.
+            turn: the eye's `turn`, if it is known. A wrong one costs one more pass.
+        """
+        image = as_pixels(image)
+        return self._accepted(image, self._settled(image, limbus, turn, self.flip), self.least_confidence)
 
-    def _confirm(self, image: NDArray, guesses: list[Ellipse], eyes: list[Eye], least_confidence: float) -> None:
-        """Add to `eyes` each guess that a close look bears out and that is not among them."""
-        for guess in guesses:
-            if not _among(guess, eyes):
-                eye = self._close_look(image, guess)
-                if eye and least_confidence - HOPELESS <= eye.confidence < DOUBTFUL:
-                    eye = self._close_look(image, eye.limbus, careful=True)
-                if eye and _credible(eye, least_confidence) and not _among(eye.limbus, eyes):
-                    eyes.append(eye)
+    def track(self, frames: str | Path | Iterable[Picture]) -> Iterator[Eye | None]:
+        """Follow one eye through a video, as `Tracker.follow` does.
 
-    def _close_look(self, image: NDArray, guess: Ellipse, careful: bool = False) -> Eye | None:
-        """Look again while the iris sits badly in the window. A real one settles; a false one tends to drift."""
+        Args:
+            frames: a video's path, or any iterable of pictures.
+        """
+        return map(Tracker(self).follow, as_frames(frames))
+
+    def look_at_whole_eye(self, image: NDArray, limbus: Ellipse, turn: int) -> Look:
+        """One pass over the eye around this iris, from corner to corner."""
+        window = Window.around(limbus, OPENING_REACH).snapped(image.shape)
+        return look_through(self.network, image, window, turn, self.flip)
+
+    def _add_eyes(self, image: NDArray, window: Window, faintest: float, least: float, eyes: list[Eye]) -> None:
+        """Add to `eyes` each iris in a wide window that a close look bears out, and that is not among them."""
+        thresholds = self.network.spec.thresholds
+        found = self._outlines_in(image, window, faintest, eyes, self.flip)
+        doubtful = (least - DOUBT_MARGIN < outlines.confidence < thresholds.sure for outlines in found)
+        if self.network.spec.scores and not self.flip and any(doubtful):
+            # Here even int8's rounding can change the answer. The mean with the mirror image is steadier.
+            found = self._outlines_in(image, window, faintest, eyes, flip=True)
+        for outlines in found:
+            if not any(same_eye(outlines.limbus, other.limbus) for other in eyes):
+                eyes += filter(None, [self._accepted(image, outlines, least)])
+
+    def _outlines_in(
+        self, image: NDArray, window: Window, faintest: float, known: list[Eye], flip: bool
+    ) -> list[Outlines]:
+        wide, found = look_through(self.network, image, window, flip=flip), list[Outlines]()
+        taken = [eye.limbus for eye in known]
+        for guess in candidates(wide, faintest):
+            if any(same_eye(guess, limbus) for limbus in taken):
+                continue
+            outlines = None
+            if window.frames(guess) and not wide.turn:
+                outlines = find_outlines(wide, self.network.spec, self.boundary)
+            if not (outlines and window.frames(outlines.limbus)):
+                outlines = self._settled(image, guess, wide.turn, flip)
+            if outlines:
+                found.append(outlines)
+                taken += [outlines.limbus] * (outlines.confidence >= self.least_confidence)
+        return found
+
+    def _settled(self, image: NDArray, guess: Ellipse, turn: int, flip: bool) -> Outlines | None:
+        """Look again while the iris sits badly in the window, or the eye is not upright in it."""
+        tried = []
         for _ in range(MOST_CLOSE_LOOKS):
             window = Window.around(guess).snapped(image.shape)
-            eye = measure((careful_look if careful else look)(self.network, image, window), self.boundary)
-            if eye is None:
-                return None
-            limbus = eye.limbus
-            if (
-                0.8 < limbus.a / guess.a < 1.2
-                and math.hypot(limbus.cx - guess.cx, limbus.cy - guess.cy) < 0.3 * guess.a
-            ):
+            look = look_through(self.network, image, window, turn, flip)
+            outlines = find_outlines(look, self.network.spec, self.boundary)
+            if outlines is None:
                 break
-            guess = limbus
-        return eye
+            if window.frames(outlines.limbus):
+                if look.turn == turn:
+                    return outlines
+                tried.append(outlines)
+            guess, turn = outlines.limbus, look.turn
+        return max(tried, key=lambda outlines: outlines.confidence, default=outlines)
 
-
-class Tracker:
-    """As `Segmenter.track`, for frames that arrive one by one."""
-
-    def __init__(self, segmenter: Segmenter) -> None:
-        self.segmenter = segmenter
-        self._last: Eye | None = None
-        self._size, self._frames_since_sure = 1.0, LONGEST_BLINK
-
-    def follow(self, frame: ArrayLike) -> Eye | None:
-        eye = (self._last and self.segmenter.segment_near(frame, self._last.limbus)) or self.segmenter.segment(frame)
-        self._frames_since_sure += 1
-        if eye is None:
-            return None  # Through a blink the old place is still the best guess.
-        if eye.confidence >= SURE:
-            self._size, self._frames_since_sure = eye.limbus.a, 0
-        elif self._frames_since_sure <= LONGEST_BLINK and (
-            eye.confidence < LEAST_SLIT_CONFIDENCE or not 0.7 < eye.limbus.a / self._size < 1.4
-        ):
-            return None  # Lashes on a shut lid can pass for a small iris.
-        self._last = eye
-        return eye
-
-
-def _credible(eye: Eye, least_confidence: float) -> bool:
-    return eye.confidence >= least_confidence and (
-        eye.confidence >= LEAST_SLIT_CONFIDENCE or eye.visible_share >= SLIT_SHARE
-    )
-
-
-def _among(circle: Ellipse, eyes: list[Eye]) -> bool:
-    """Two eyes are ten radii apart, so anything much nearer is the same eye or a part of it."""
-    return any(math.hypot(circle.cx - e.limbus.cx, circle.cy - e.limbus.cy) < 2.5 * e.limbus.a for e in eyes)
-
-
-def _checked(image: ArrayLike) -> NDArray:
-    array = np.asarray(image)
-    if array.ndim == 3 and array.shape[2] == 1:
-        array = array[..., 0]
-    if array.dtype.kind not in "buif" or not array.size or not (array.ndim == 2 or array.shape[2:] in ((3,), (4,))):
-        raise InputError(
-            f"image must be a non-empty array of numbers, HxW, HxWx3 or HxWx4, but it is {array.dtype} with shape "
-            f"{array.shape}. To read a file, use keras_iris.data.images.read_image."
-        )
-    if array.dtype.kind == "f" and not np.isfinite(array).all():
-        raise InputError("image holds NaN or infinite values.")
-    return array
+    def _accepted(self, image: NDArray, outlines: Outlines | None, least: float) -> Eye | None:
+        if outlines is None or outlines.confidence < least:
+            return None
+        whole = self.look_at_whole_eye(image, outlines.limbus, outlines.look.turn) if self.opening else None
+        whole = whole and replace(whole, maps={"opening": whole.maps["opening"].copy()})
+        return finish_eye(outlines, image, self.network.spec, whole)

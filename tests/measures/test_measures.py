@@ -1,11 +1,12 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from keras_iris import Ellipse, Eye, InputError
-from keras_iris.measures import assess, find_blinks, unwrap
-from keras_iris.runtime.eye import CellMap
+from keras_iris.measures import assess, find_blinks, pupil_millimetres, unwrap
+from keras_iris.runtime.look import Look
 
 Y, X = np.mgrid[:300, :400]
 
@@ -14,8 +15,8 @@ def drawn_eye(cx=200, pupil_shift=0, lid=-1):
     """Pupil 20, iris 90 and sclera 200, with skin of 140 above the row `lid`."""
     from_limbus, from_pupil = np.hypot(X - cx, Y - 150), np.hypot(X - cx - pupil_shift, Y - 150)
     image = np.select([lid + 0.5 > Y, from_pupil < 40, from_limbus < 100], [140, 20, 90], 200).astype(np.uint8)
-    cells = CellMap((image == 90) - np.float32(0.5), 0, 0, 1, image.shape)
-    return image, Eye(Ellipse(cx + pupil_shift, 150, 40, 40, 0), Ellipse(cx, 150, 100, 100, 0), 1.0, cells)
+    look = Look({"mask": (image == 90) - np.float32(0.5)}, {}, 0, 0, 1, image.shape)
+    return image, Eye(Ellipse(cx + pupil_shift, 150, 40, 40, 0), Ellipse(cx, 150, 100, 100, 0), 1.0, None, None, look)
 
 
 def test_rows_run_outwards_and_columns_from_x_towards_y():
@@ -38,12 +39,12 @@ def test_a_rendered_iris_gives_the_same_strip_at_two_pupil_sizes():
     from keras_iris.renderer.iris import eyeball
 
     def texture(seed, pupil_radius):
-        canvas = Canvas(np.zeros((5, 300, 400), np.float32), np.eye(2) * 100, np.array([200.0, 150.0]), Dice(seed))
+        canvas = Canvas.blank(300, 400, np.eye(2) * 100, np.array([200.0, 150.0]), Dice(seed))
         lid, gaze = Lid(2.5, 0, 0, 0, 0, 1), Gaze(0, 0, 0, 1, 1, pupil_radius, (0, 0))
         image = eyeball(canvas, Anatomy(Tones(True, 0.7, 0.8, 0.5, 0.1, 0.1), gaze, lid, lid, False))[0]
         _, eye = drawn_eye()
         pupil = Ellipse(200, 150, 100 * pupil_radius, 100 * pupil_radius, 0)
-        strip = unwrap(image, Eye(pupil, eye.limbus, 1.0, eye._cells)).strip[12:44]
+        strip = unwrap(image, replace(eye, pupil=pupil)).strip[12:44]
         return (strip - np.roll(strip, 6, axis=1)).ravel()  # without the smooth lighting, which all irises share
 
     assert np.corrcoef(texture(1, 0.25), texture(1, 0.5))[0, 1] > 0.9
@@ -52,7 +53,7 @@ def test_a_rendered_iris_gives_the_same_strip_at_two_pupil_sizes():
 
 def test_geometry_and_contrast_of_a_drawn_eye():
     quality = assess(*drawn_eye(pupil_shift=10))
-    weber = (90 - 20) / (1 + 20)
+    weber = (90 - 20) / (20 + 20)
     assert quality.usable_iris_area == pytest.approx(100, abs=0.5)
     assert (quality.iris_radius, quality.pupil_dilation, quality.concentricity) == pytest.approx((100, 40, 90))
     assert quality.margin == 100
@@ -85,7 +86,7 @@ def test_sharpness_of_a_ramp_and_of_stripes():
 def test_an_eye_without_a_pupil_or_from_another_picture_is_refused():
     image, eye = drawn_eye()
     with pytest.raises(InputError, match="pupil"):
-        unwrap(image, Eye(None, eye.limbus, 1.0, eye._cells))
+        unwrap(image, replace(eye, pupil=None))
     with pytest.raises(InputError, match="shape"):
         assess(image[:200], eye)
 
@@ -95,3 +96,19 @@ def test_a_blink_must_shut_and_flicker_within_it_does_not_split_it():
     assert find_blinks(shares) == [range(9, 14), range(27, 28)]
     assert find_blinks([0, 0]) == []
     assert find_blinks([0.8, 0.8, 0, 0.8, 0, 0.8, 0.8]) == [range(2, 5)]
+
+
+def test_an_unknown_frame_is_no_blink():
+    assert find_blinks([0.8, 0.8, math.nan, math.nan, 0.8, 0.8, 0, math.nan, 0, 0.8]) == [range(6, 9)]
+
+
+def test_one_hot_pixel_leaves_the_quality_of_a_deep_picture():
+    image, eye = drawn_eye()
+    deep = image.astype(np.uint16) * 4
+    clean = assess(deep, eye)
+    deep[0, 0] = 65535
+    assert assess(deep, eye) == clean
+
+
+def test_millimetres_hold_when_the_eye_turns():
+    assert pupil_millimetres(Ellipse(0, 0, 20, 12, 90), Ellipse(0, 0, 60, 33, 90), iris_mm=12) == pytest.approx(4)

@@ -4,6 +4,7 @@ import pytest
 from keras_iris import InputError
 from keras_iris.models.architectures import build_model
 from keras_iris.models.mobilenet_encoder import encode, imagenet_weights, load_encoder
+from keras_iris.runtime.spec import ModelSpec
 
 # Six evenly spaced values of each feature map, from timm 1.0.32's mobilenetv2_100.ra_in1k on the probe below.
 TIMM_FEATURES = [
@@ -38,7 +39,7 @@ def test_missing_or_wrong_encoder_weights_stop_the_build(tmp_path):
 
 
 def test_irunet_has_the_papers_parts():
-    model = build_model("irunet", outputs=1)
+    model = build_model("irunet", ["mask"], ())
     assert [model.get_layer(f"aspp_rate{rate}_conv").dilation_rate[0] for rate in (6, 12, 18)] == [6, 12, 18]
     assert model.get_layer("stem_conv").kernel.shape == (3, 3, 1, 64)
     assert sum(type(layer).__name__ == "Conv2DTranspose" for layer in model.layers) == 3
@@ -55,12 +56,12 @@ def test_irunet_learns_at_full_width():
     y, x = np.mgrid[:16, :16]
     discs = np.stack([np.hypot(x - cx, y - cy) < r for cx, cy, r in ((5, 6, 4), (10, 9, 5), (8, 11, 3))])[..., None]
     images = np.random.default_rng(0).normal(discs * -2.0, 0.3).astype(np.float32)
-    target = np.concatenate([discs] * 3 + [np.ones_like(discs)] * 3, axis=-1).astype(np.float32)
-    model = build_model("irunet", input_size=16)
-    model.compile(ConvMuon(learning_rate=0.01), segmentation_loss)
+    target, spec = np.concatenate([discs] * 3, axis=-1).astype(np.float32), ModelSpec("irunet", 16)
+    model = build_model("irunet", spec.outputs, (), input_size=16)
+    model.compile(ConvMuon(learning_rate=0.01), segmentation_loss(spec))
     for _ in range(20):
         model.train_on_batch(images, target)
-    assert mean_iou(target, np.asarray(model(images, training=True))) > 0.9
+    assert mean_iou(spec, target, np.asarray(model(images, training=True))) > 0.9
 
 
 def test_bad_names_and_sizes_are_refused():
@@ -68,3 +69,15 @@ def test_bad_names_and_sizes_are_refused():
         build_model("unet")
     with pytest.raises(InputError, match="multiple of 32"):
         build_model("irunet-mobile", input_size=100)
+
+
+def test_a_transplant_carries_the_features_into_a_network_with_other_outputs():
+    import keras
+
+    from keras_iris.models.transplant import transplant
+
+    old, new = build_model("irunet-mobile", ["mask"], (), 32), build_model("irunet-mobile", input_size=32)
+    transplant(old, new)
+    windows = np.random.default_rng(0).normal(size=(2, 32, 32, 1))
+    before, after = (keras.Model(m.input, m.get_layer("decoder0_relu").output)(windows) for m in (old, new))
+    np.testing.assert_array_equal(before, after)

@@ -6,22 +6,27 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from keras_iris import InputError, Segmenter
 from keras_iris.evaluation.metrics import iou
+from keras_iris.renderer.identities import render_identity
 from keras_iris.runtime.model_file import SHIPPED, model_path
+from keras_iris.runtime.spec import MAPS, SCORES
 
 
 class Spy:
-    """Counts passes, and can hide all outputs but the mask."""
+    """Counts passes, and can give only some of the maps, in any order, without the scores."""
 
-    def __init__(self, outputs=3):
+    def __init__(self, *outputs):
         self.network, self.outputs, self.passes = Segmenter().network, outputs, 0
-        self.spec = replace(self.network.spec, outputs=self.network.spec.outputs[:outputs])
+        self.spec = replace(self.network.spec, outputs=outputs, scores=()) if outputs else self.network.spec
 
     def __call__(self, window):
         self.passes += 1
-        return self.network(window)[..., : self.outputs]
+        logits = self.network(window)
+        maps = logits[: -len(SCORES)].reshape(64, 64, -1)
+        return maps[..., [MAPS.index(name) for name in self.outputs]] if self.outputs else logits
 
 
 def circle(ellipse):
@@ -71,7 +76,7 @@ def test_the_arrays_form_does_not_matter(portrait, form):
     assert iou(eye.mask, expected.mask) > 0.98
 
 
-@pytest.mark.parametrize("image", ["eye.png", None, np.zeros((0, 5)), np.zeros((3, 9, 9)), np.full((9, 9), np.nan)])
+@pytest.mark.parametrize("image", [None, np.zeros((0, 5)), np.zeros((3, 9, 9)), np.full((9, 9), np.nan)])
 def test_what_is_not_a_picture_is_refused(image):
     with pytest.raises(InputError, match="image"):
         Segmenter().segment(image)
@@ -111,12 +116,84 @@ def test_a_track_recovers_after_a_blink_and_a_jump(portrait):
     assert circle(moved.limbus) == pytest.approx((80, 140, 35), abs=2)
 
 
-def test_a_model_with_only_a_mask_uses_scan_and_cluster(portrait):
-    segmenter = Segmenter(Spy(outputs=1))
+@pytest.mark.parametrize("outputs", [("mask",), ("mask", "pupil"), ("limbus", "mask")])
+def test_a_model_without_both_maps_uses_scan_and_cluster_and_gives_none_for_what_it_lacks(portrait, outputs):
+    segmenter = Segmenter(Spy(*outputs), opening=True)
+    eye = segmenter.segment(portrait()[0])
     assert segmenter.boundary == "scan-and-cluster"
-    assert circle(segmenter.segment(portrait()[0]).limbus) == pytest.approx((170, 115, 55), abs=2.5)
-    with pytest.raises(InputError, match="only a mask"):
-        Segmenter(Spy(outputs=1), boundary="maps")
+    assert circle(eye.limbus) == pytest.approx((170, 115, 55), abs=2.5)
+    assert (eye.exposed_iris, eye.opening, eye.openness) == (None, None, None)
+    with pytest.raises(InputError, match="must be 'scan-and-cluster'"):
+        Segmenter(Spy(*outputs), boundary="maps")
+
+
+@pytest.mark.parametrize("outputs", [("pupil", "limbus"), ("limbus",), ("exposed_iris",)])
+def test_a_model_without_a_mask_still_finds_the_limbus(portrait, outputs):
+    eye = Segmenter(Spy(*outputs)).segment(portrait()[0])
+    assert circle(eye.limbus) == pytest.approx((170, 115, 55), abs=2.5)
+    assert (eye.mask, eye.pupil is None) == (None, outputs == ("limbus",))
+
+
+def test_outputs_go_by_name(portrait):
+    usual, reordered = (Segmenter(Spy(*names)).segment(portrait()[0]) for names in (MAPS, MAPS[::-1]))
+    assert (usual.pupil, usual.limbus) == (reordered.pupil, reordered.limbus)
+    np.testing.assert_array_equal(usual.mask, reordered.mask)
+
+
+def test_the_regions_nest_and_match_their_labels():
+    segmenter, figures = Segmenter(opening=True), []
+    for image, labels in (render_identity(0, identity, 0) for identity in range(8)):
+        eye = segmenter.segment(image)
+        assert not (eye.mask & ~eye.exposed_iris).any() and not (eye.exposed_iris & ~eye.opening).any()
+        overlaps = (iou(getattr(eye, name), labels.maps[name] > 127) for name in ("exposed_iris", "opening"))
+        figures.append((*overlaps, abs(eye.openness - labels.sites[0].openness)))
+    exposed, opening, openness_error = np.mean(figures, axis=0)
+    assert exposed > 0.92 and opening > 0.88 and openness_error < 0.12
+    assert Segmenter().segment(image).opening is None
+
+
+@pytest.mark.parametrize("turn", [1, 2, 3])
+def test_a_turned_picture_gives_the_turned_result(portrait, turn):
+    upright, turned = (Segmenter().segment(np.rot90(portrait()[0], k)) for k in (0, turn))
+    assert turned.turn == turn
+    assert iou(np.rot90(upright.mask, turn), turned.mask) > 0.93
+
+
+def test_in_a_crop_inside_the_iris_the_pupil_is_not_taken_for_it(portrait):
+    eye = Segmenter().segment(portrait()[0][71:159, 126:214])
+    assert circle(eye.pupil) == pytest.approx((44, 44, 0.38 * 55), abs=1)
+    assert eye.limbus.radius == pytest.approx(55, rel=0.12)
+
+
+def test_a_pupil_that_cannot_be_seen_is_none(portrait):
+    """The iris is drawn as dark as the pupil. At the default threshold most are still guessed: see the model card."""
+    usual, strict = Segmenter(), Segmenter()
+    spec = strict.network.spec
+    strict.network.spec = replace(spec, thresholds=replace(spec.thresholds, pupil_seen=0.85))
+    hidden = [portrait(seed=seed, iris=0.08)[0] for seed in range(10)]
+    assert sum(usual.segment(image).pupil is None for image in hidden) >= 1
+    assert sum(strict.segment(image).pupil is None for image in hidden) >= 8
+    assert all(strict.segment(portrait(seed=seed)[0]).pupil for seed in range(10))
+
+
+def test_the_least_confidence_can_be_set(portrait):
+    image = portrait()[0]
+    confidence = Segmenter().segment(image).confidence
+    assert Segmenter(least_confidence=(1 + confidence) / 2).segment(image) is None
+    assert Segmenter(least_confidence=0).segment(portrait(centre=(170.0, 115.0), radius=4.0)[0]).confidence < confidence
+    with pytest.raises(InputError, match="from 0 to 1"):
+        Segmenter(least_confidence=50)
+
+
+def test_a_path_does_for_pixels_and_an_eye_shows_itself(portrait, tmp_path):
+    image = portrait()[0]
+    Image.fromarray(image).save(tmp_path / "eye.png")
+    eye = Segmenter().segment(str(tmp_path / "eye.png"))
+    assert eye.limbus == Segmenter().segment(image).limbus
+    shown = np.asarray(eye.show(tmp_path / "eye.png")).astype(int)
+    assert iou(shown[..., 1] > shown[..., 0] + 30, eye.mask) > 0.9
+    with pytest.raises(InputError, match=r"absent\.png"):
+        Segmenter().segment("absent.png")
 
 
 def test_flip_averaging_makes_the_result_symmetric(portrait):
@@ -150,6 +227,7 @@ import numpy as np
 from keras_iris import Segmenter
 from keras_iris.boundary import scan_and_cluster
 from keras_iris.measures import unwrap
+from keras_iris import __version__, matching
 image = np.load(sys.argv[1])
 eye = Segmenter().segment(image)
 print(round(scan_and_cluster(eye.mask).pupil.cx, -1), unwrap(image, eye).strip.shape)

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from keras_iris.runtime.search import tiles
-from keras_iris.runtime.window import Window, standardise
+from keras_iris.runtime.window import Window
+from keras_iris.tones import standardise
 
 Y, X = np.mgrid[:600, :800].astype(np.float32)
 
@@ -63,3 +64,8 @@ def test_a_snapped_window_is_near_and_shared_by_near_guesses_and_by_the_mirror_i
     nudge = 0.02 * snapped.side
     assert Window(snapped.cx + nudge, snapped.cy - nudge, snapped.side + nudge).snapped(Y.shape) == snapped
     assert Window(799 - window.cx, window.cy, window.side).snapped(Y.shape).cx == pytest.approx(799 - snapped.cx)
+
+
+def test_noise_in_a_large_picture_is_averaged_down():
+    noise = np.random.default_rng(0).normal(0, 16, (4000, 4000)).astype(np.float32)
+    assert Window.whole(noise.shape).grey(noise, 128).std() < 2.5

@@ -1,0 +1,64 @@
+"""Bilinear sampling of a picture or a map, at scattered points or on a grid. Beyond its edge, the edge repeats."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Axis(NamedTuple):
+    """`length` evenly spaced places along rows or columns."""
+
+    first: float
+    step: float
+    length: int
+
+
+def at_points(image: NDArray, x: NDArray, y: NDArray) -> NDArray[np.float32]:
+    """The values at each (x, y), which have one shape. Any channels come last."""
+    (rows, down), (columns, across) = _neighbours(y, image.shape[0]), _neighbours(x, image.shape[1])
+    corners = image[rows[:, None], columns].astype(np.float32)
+    if image.ndim == 3:
+        down, across = down[..., None], across[..., None]
+    left, right = _mix(corners[0], corners[1], down)
+    return _mix(left, right, across)
+
+
+def on_grid(image: NDArray, y: Axis, x: Axis) -> NDArray[np.float32]:
+    """The values at each of these rows and columns. Any channels come last.
+
+    Where the steps are wider than two pixels, each value blends pixels half a step apart rather than neighbours.
+    That halves the noise, at a cost that does not depend on the picture's size.
+    """
+    (rows, down), (columns, across) = _taps(y, image.shape[0]), _taps(x, image.shape[1])
+    top, left, enlarging = rows[0, 0], columns[0, 0], y.step < 1
+    strip = image[slice(top, rows[1, -1] + 1) if enlarging else rows.ravel(), left : columns[1, -1] + 1]
+    # Channels are gathered number by number into planes, as NumPy is slow on small groups.
+    depth = strip.size // (strip.shape[0] * strip.shape[1])
+    places = (columns - left)[:, None] * depth + np.arange(depth)[:, None]
+    pixels = strip.reshape(len(strip), -1).take(places, axis=1, mode="clip").astype(np.float32, copy=False)
+    lines = _mix(pixels[:, 0], pixels[:, 1], across)
+    upper, lower = lines.take(rows - top, axis=0) if enlarging else lines.reshape(2, y.length, depth, -1)
+    values = _mix(upper, lower, down[:, None, None])
+    return values[:, 0] if image.ndim == 2 else values.transpose(0, 2, 1)
+
+
+@lru_cache(maxsize=16)
+def _taps(axis: Axis, size: int) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+    """Kept, because a camera's frames share their wide window and, while the eye is still, their close one."""
+    return _neighbours(np.arange(axis.length) * axis.step + axis.first, size, max(axis.step / 2, 1))
+
+
+def _neighbours(places: NDArray, size: int, apart: float = 1) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+    """The pixels before and after each place, stacked, and the share of the second."""
+    pair = np.floor(np.add.outer(((1 - apart) / 2, (1 + apart) / 2), places))
+    share = places - pair[0] if apart == 1 else (places - pair[0]) / (pair[1] - pair[0])
+    return np.minimum(np.maximum(pair, 0), size - 1).astype(np.intp), share.astype(np.float32)
+
+
+def _mix(first: NDArray[np.float32], second: NDArray[np.float32], share: NDArray[np.float32]) -> NDArray[np.float32]:
+    mixed = second - first
+    mixed *= share
+    mixed += first
+    return mixed
