@@ -1,28 +1,29 @@
 """What a set's classes mean, and how regions of those meanings become labels."""
 
-import json
 import re
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Literal, get_args
 
+import cv2
 import numpy as np
 
-from keras_iris.errors import InputError
 from keras_iris.labels import Coverage, Labels
 
-Role = Literal["iris", "pupil", "limbus", "opening", "occlusion", "ignore"]
+Role = Literal["iris", "pupil", "limbus", "opening", "sclera", "occlusion", "ignore"]
 ROLES: tuple[Role, ...] = get_args(Role)
 TARGETS: tuple[Role, ...] = ("iris", "pupil", "limbus")
+OPTIONAL: frozenset[Role] = frozenset({"sclera", "occlusion"})
+"""A picture may lack these though others in its set have them."""
 
 # "eye" and "eyelid" are left out: either may be the opening between the lids, or what surrounds it.
 _NAMES: dict[Role, str] = {
     "iris": "iris irises irismask visibleiris",
-    "pupil": "pupil pupils pupilmask pupiledge pupilboundary innerboundary irisinner",
-    "limbus": "limbus limbusmask irisedge irisboundary outerboundary irisouter",
+    "pupil": "pupil pupils pupilellipse pupilmask pupiledge pupilboundary innerboundary irisinner",
+    "limbus": "limbus limbusellipse limbusmask irisedge irisboundary outerboundary irisouter",
     "opening": "opening eyeopening palpebralfissure",
+    "sclera": "sclera",
     "occlusion": "occlusion eyelash eyelashes lash lashes glint glints reflection reflections specular",
-    "ignore": "background ignore sclera skin caruncle eyebrow",
+    "ignore": "background ignore skin caruncle eyebrow",
 }
 _ROLE_OF_NAME = {name: role for role, names in _NAMES.items() for name in names.split()}
 
@@ -37,25 +38,37 @@ def role_of_name(name: str) -> Role | None:
     return _ROLE_OF_NAME.get(re.sub("^(left|right)|(left|right)$", "", plain(name)))
 
 
-def compose(regions: Mapping[Role, Coverage]) -> Labels:
-    """The mask is the iris, within the lids' opening, less the pupil and whatever lies over it."""
-    mask = regions.get("iris")
-    if mask is None and "pupil" in regions and "opening" in regions:
-        mask = regions.get("limbus")
-    if mask is not None:
-        for role, region in regions.items():
-            if role in ("pupil", "occlusion"):
-                mask = np.minimum(mask, ~region)
-            elif role == "opening":
-                mask = np.minimum(mask, region)
-    return Labels(mask, regions.get("pupil"), regions.get("limbus"))
+def compose(regions: Mapping[Role, Coverage], exposed: bool = False, as_published: bool = False) -> Labels:
+    """The iris is cut to the lids' opening and loses the pupil. The mask also loses whatever lies over it.
+
+    Args:
+        regions: by what each means.
+        exposed: the set's iris regions leave lashes and reflections in, so they are the exposed iris.
+        as_published: the iris regions are known to need no cutting.
+    """
+    iris = regions.get("iris")
+    if iris is None and "pupil" in regions and "opening" in regions:
+        iris = regions.get("limbus")
+    if iris is not None and not as_published:
+        iris = np.minimum(
+            np.minimum(iris, regions.get("opening", iris)), ~regions["pupil"] if "pupil" in regions else iris
+        )
+    mask = None if exposed else iris
+    if iris is not None and "occlusion" in regions:
+        mask = np.minimum(iris, ~regions["occlusion"])
+    opening = regions["opening"] if "opening" in regions else _opening_from_sclera(regions)
+    return Labels(mask, regions.get("pupil"), regions.get("limbus"), iris if exposed else None, opening)
 
 
-def ambiguous_classes(root: Path, cause: str, classes: Iterable[str]) -> InputError:
-    """The error that shows which description to write."""
-    lines = [f"root = {json.dumps(root.resolve().as_posix(), ensure_ascii=False)}", "", "[classes]"]
-    lines += [f'{json.dumps(name, ensure_ascii=False)} = "{role_of_name(name) or "?"}"' for name in classes]
-    return InputError(
-        f"{root}: {cause}. Save the lines below as dataset.toml, replace each ? with one of {', '.join(ROLES)}, "
-        "and give that file in place of the folder.\n\n" + "\n".join(lines)
-    )
+def _opening_from_sclera(regions: Mapping[Role, Coverage]) -> Coverage | None:
+    """Sclera, iris and pupil together. Outlines run on under the lids, so they count only among the rest."""
+    if "sclera" not in regions or not ("iris" in regions or "limbus" in regions):
+        return None
+    opening = np.maximum(regions["sclera"], regions.get("iris", regions["sclera"]))
+    hull = np.zeros_like(opening)
+    if (points := cv2.findNonZero(opening)) is not None:
+        cv2.fillConvexPoly(hull, cv2.convexHull(points), (255,))
+    for role in ("pupil", "limbus"):
+        if role in regions:
+            opening = np.maximum(opening, np.minimum(regions[role], hull))
+    return opening

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import cv2
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from keras_iris.data.images import to_uint8
-from keras_iris.data.sample import Sample
-from keras_iris.drawing import COLOURS, MASK_OPACITY
+from keras_iris.boundary import Ellipse
+from keras_iris.data.sample import Point, Sample
+from keras_iris.drawing import COLOURS, draw_edge, draw_ellipse, tint
 from keras_iris.errors import InputError
+from keras_iris.labels import Labels
+from keras_iris.tones import to_uint8
 
 MAX_SAMPLES = 48
 _COLUMNS = 8
@@ -20,7 +22,12 @@ _PAPER = (24, 24, 24)
 
 
 def write_contact_sheet(samples: Sequence[Sample], path: str | Path) -> None:
-    """Draw up to 48 samples, evenly spread through the set. One that cannot be loaded is marked so."""
+    """Draw up to 48 samples, evenly spread through the set. One that cannot be loaded is marked so.
+
+    Args:
+        samples: the `samples` of a dataset.
+        path: the picture file to write.
+    """
     if not samples:
         raise InputError(f"{path}: a contact sheet needs at least one sample")
     chosen = np.linspace(0, len(samples) - 1, min(len(samples), MAX_SAMPLES)).round().astype(int)
@@ -33,7 +40,8 @@ def write_contact_sheet(samples: Sequence[Sample], path: str | Path) -> None:
     for position, index in enumerate(chosen):
         left, top = position % columns * _TILE, _CAPTION + position // columns * (_TILE + _CAPTION)
         try:
-            tile = _tile(samples[index])
+            image, labels = samples[index].load()
+            tile = labelled_thumbnail(image, labels, samples[index].point, _TILE - 4)
             sheet.paste(tile, (left + (_TILE - tile.width) // 2, top + (_TILE - tile.height) // 2))
         except InputError:
             draw.text((left + 4, top + _TILE // 2), "cannot be loaded", "red")
@@ -42,24 +50,24 @@ def write_contact_sheet(samples: Sequence[Sample], path: str | Path) -> None:
     sheet.save(path)
 
 
-def _tile(sample: Sample) -> Image.Image:
-    image, labels = sample.load()
+def labelled_thumbnail(image: NDArray, labels: Labels, point: Point | None, side: int) -> Image.Image:
+    """The picture with its labels drawn on, `side` pixels on its longer side."""
     height, width = image.shape[:2]
-    scale = (_TILE - 4) / max(height, width)
+    scale = side / max(height, width)
     size = (max(1, round(width * scale)), max(1, round(height * scale)))
 
-    def resized(pixels: np.ndarray) -> Image.Image:
+    def resized(pixels: NDArray) -> Image.Image:
         return Image.fromarray(pixels).resize(size, Image.Resampling.BILINEAR)
 
     tile = np.array(resized(to_uint8(image)).convert("RGB"))
-    if labels.mask is not None:
-        weight = np.asarray(resized(labels.mask))[..., None] * (MASK_OPACITY / 255)
-        tile = np.rint(tile * (1 - weight) + weight * COLOURS["iris mask"]).astype(np.uint8)
-    for name, region in (("limbus", labels.limbus), ("pupil", labels.pupil)):
-        if region is not None:
-            inside = (np.asarray(resized(region)) > 127).view(np.uint8)
-            tile[inside > cv2.erode(inside, np.ones((3, 3), np.uint8))] = COLOURS[name]
-    if point := sample.point:
-        centre = (round((point.x + 0.5) * scale - 0.5), round((point.y + 0.5) * scale - 0.5))
-        cv2.circle(tile, centre, max(2, round(point.tolerance * scale)), COLOURS["point"], 1, cv2.LINE_AA)
+    regions = {name: np.asarray(resized(coverage)) > 127 for name, coverage in labels.maps.items()}
+    if (iris := regions.get("mask", regions.get("exposed_iris"))) is not None:
+        tint(tile, iris, COLOURS["iris mask"])
+    for name in ("opening", "limbus", "pupil"):
+        if name in regions:
+            draw_edge(tile, regions[name], COLOURS[name])
+    if point:
+        radius = max(point.tolerance, 2 / scale)
+        circle = Ellipse(point.x, point.y, radius, radius, 0)
+        draw_ellipse(tile, circle.placed(scale, (scale - 1) / 2, (scale - 1) / 2), COLOURS["point"])
     return Image.fromarray(tile)

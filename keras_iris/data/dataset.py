@@ -7,11 +7,13 @@ from pathlib import Path
 from keras_iris.data.description import OWN_DESCRIPTION, Description, read_description
 from keras_iris.data.formats import coco, cvat, labelme, masks, yolo
 from keras_iris.data.formats.points import find_points
+from keras_iris.data.identities import find_identities
 from keras_iris.data.layout import IMAGE_FOLDERS, Layout, Reading, folder_name, side_of
+from keras_iris.data.model_labels import NONE, read_record
 from keras_iris.data.sample import Sample
 from keras_iris.data.subjects import find_subjects
-from keras_iris.data.text_files import read_json, read_xml
 from keras_iris.errors import InputError
+from keras_iris.text_files import read_json, read_xml
 
 _FORMATS = {"masks": masks, "labelme": labelme, "cvat": cvat, "coco": coco, "yolo": yolo}
 
@@ -26,10 +28,22 @@ class Dataset:
     """A sentence that says where the subjects come from."""
     notes: tuple[str, ...] = ()
     """Sentences on how the labels were understood and on what was left out."""
+    subjects_guessed: bool = False
+
+    @property
+    def subjects(self) -> list[str | None]:
+        return [sample.subject for sample in self.samples]
 
 
 def open_dataset(path: str | Path) -> Dataset:
-    """Open a folder or a TOML description. No picture is decoded, and problems of single files wait for the audit."""
+    """List a set's pictures and find their labels. No picture is decoded, and faults of single files wait for `audit`.
+
+    Args:
+        path: a folder, or a TOML description of one.
+
+    Example:
+        >>> image, labels = open_dataset("my-eyes").samples[0].load()
+    """
     description = _describe(Path(path))
     layout = Layout(description)
     reading = _read(layout)
@@ -38,7 +52,12 @@ def open_dataset(path: str | Path) -> Dataset:
         matching = "" if description.images == "*" else f" that match {description.images}"
         raise InputError(f"{description.root}: holds no images{matching}")
     points, point_notes = find_points(layout)
-    notes = reading.notes + point_notes
+    notes, record = reading.notes + point_notes, read_record(description.root)
+    waiting = {e.image for e in entries if e.flagged or (e.unlabelled and record.get(e.image) == NONE)}
+    if waiting:
+        notes.append(f"Images that are flagged as unlabelled are left out: {len(waiting)}.")
+        if not (entries := [entry for entry in entries if entry.image not in waiting]):
+            raise InputError(f"{description.root}: all its images are still flagged as unlabelled")
     if description.skip_unlabelled:
         labelled = [entry for entry in entries if not entry.unlabelled or entry.image in points]
         if not labelled:
@@ -46,17 +65,31 @@ def open_dataset(path: str | Path) -> Dataset:
         notes.append(f"Images without labels are left out: {len(entries) - len(labelled)}.")
         entries = labelled
     images = [entry.image for entry in entries]
-    subjects, subject_rule = find_subjects(images, description)
-    samples = []
-    for entry, name, subject in zip(entries, _names(images, layout), subjects, strict=True):
+    subjects = find_subjects(images, layout)
+    samples, exposed = [], description.region == "exposed_iris"
+    identities = find_identities(images, subjects.names, layout)
+    for entry, name, subject, identity in zip(entries, _names(images, layout), subjects.names, identities, strict=True):
         point, faults = points.get(entry.image), entry.faults
         if points and point is None and not (description.partial and entry.annotation):
             faults += ("no label in points.csv",)
         side = entry.split or side_of(layout.folders(entry.image))
-        samples.append(Sample(name, entry.image, subject, side, point, entry.annotation, faults))
+        samples.append(
+            Sample(
+                name,
+                entry.image,
+                subject,
+                side,
+                point,
+                entry.annotation,
+                faults,
+                exposed,
+                identity,
+                record.get(entry.image),
+            )
+        )
     if not any(sample.annotation or sample.point or sample.faults for sample in samples):
         notes.append(_explain_no_labels(layout))
-    return Dataset(description.name, tuple(samples), subject_rule, tuple(notes))
+    return Dataset(description.name, tuple(samples), subjects.rule, tuple(notes), subjects.guessed)
 
 
 def _describe(path: Path) -> Description:

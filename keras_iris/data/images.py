@@ -1,17 +1,18 @@
 """Image files in, upright arrays out."""
 
 import os
+import threading
 import warnings
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import numpy as np
-import pillow_heif
 from numpy.typing import NDArray
 from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from keras_iris.errors import InputError
+from keras_iris.files import written_whole
 
 MAX_PIXELS = 250_000_000
 IMAGE_SUFFIXES = frozenset(
@@ -19,29 +20,47 @@ IMAGE_SUFFIXES = frozenset(
     | {".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
 )
 _TOO_LARGE = f"has more than the limit of {MAX_PIXELS // 1_000_000} million pixels"
-
-pillow_heif.register_heif_opener()
-# Pillow's own limit would refuse a 200-megapixel phone's pictures, and its warning would repeat our error.
-Image.MAX_IMAGE_PIXELS = MAX_PIXELS
-warnings.filterwarnings("ignore", f".*limit of {MAX_PIXELS} pixels", Image.DecompressionBombWarning)
+_changing_limit = threading.RLock()
 
 
 def read_image(path: str | Path) -> NDArray:
     """Read a picture upright, as HxW grey or HxWx3 RGB. Alpha is dropped, and the array may be read-only.
 
     Files deeper than 8 bits come as uint16 or float32 with their values unscaled.
+
+    Args:
+        path: a picture file of at most 250 million pixels.
     """
     with open_image(path) as image:
         if _is_deep_colour(image):
             return _read_deep_colour(path)
         ImageOps.exif_transpose(image, in_place=True)
-        if image.mode.startswith("I;16"):
-            return np.asarray(image).astype(np.uint16, copy=False)
-        if image.mode in ("I", "F"):
-            return np.asarray(image).astype(np.float32, copy=False)
-        mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
-        image.info.pop("transparency", None)
+        return pixels_of(image)
+
+
+def pixels_of(image: Image.Image) -> NDArray:
+    if image.mode.startswith("I;16"):
+        return np.asarray(image).astype(np.uint16, copy=False)
+    if image.mode in ("I", "F"):
+        return np.asarray(image).astype(np.float32, copy=False)
+    mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
+    with warnings.catch_warnings(action="ignore") if "transparency" in image.info else nullcontext():
         return np.asarray(image if image.mode == mode else image.convert(mode))
+
+
+def write_image(path: Path, pixels: NDArray) -> None:
+    """Grey, RGB or boolean pixels, in the suffix's format. OpenCV encodes several times faster than Pillow."""
+    import cv2
+
+    if pixels.dtype == bool:
+        pixels = pixels.view(np.uint8) * np.uint8(255)
+    encoded, content = cv2.imencode(
+        path.suffix, cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
+    )
+    if not encoded:
+        raise InputError(f"{path.name} cannot be written at {pixels.shape[1]}x{pixels.shape[0]} pixels")
+    with written_whole(path) as partial:
+        partial.write_bytes(content.data)
 
 
 @contextmanager
@@ -49,10 +68,15 @@ def open_image(path: str | Path) -> Iterator[ImageFile.ImageFile]:
     """Open a picture without decoding it. Whatever goes wrong with the file inside the block is an InputError."""
     try:
         # Given a path, Pillow maps an uncompressed TIFF into memory, and scrambles it if it is tagged as turned.
-        with Path(path).open("rb") as file, Image.open(file) as image:
-            if image.width * image.height > MAX_PIXELS:
+        with Path(path).open("rb") as file:
+            _prepare_for(file.read(12))
+            with _pillows_limit_lifted():
+                image = Image.open(file)
+            pixels = image.width * image.height
+            if pixels > MAX_PIXELS:
                 raise InputError(f"{path}: {_TOO_LARGE} ({image.width}x{image.height})")
-            yield image
+            with image, _pillows_limit_lifted() if pixels > (Image.MAX_IMAGE_PIXELS or pixels) else nullcontext():
+                yield image
     except InputError:
         raise
     except Image.DecompressionBombError as error:
@@ -64,18 +88,27 @@ def open_image(path: str | Path) -> Iterator[ImageFile.ImageFile]:
         raise InputError(f"{path}: cannot be read: {getattr(error, 'strerror', None) or error}") from error
 
 
-def to_uint8(image: NDArray) -> NDArray[np.uint8]:
-    """Make a picture fit for display: uint8 as it is, anything deeper stretched over its own range."""
-    if image.dtype == np.uint8:
-        return image
-    values = np.nan_to_num(image.astype(np.float32), copy=False, posinf=0, neginf=0)
-    values -= values.min()
-    values *= 255 / (values.max() or 1)
-    return np.rint(values).astype(np.uint8)
+def _prepare_for(header: bytes) -> None:
+    """pillow-heif's wheels bundle GPL code, so it is loaded only for a file that needs it."""
+    if header[4:8] == b"ftyp" and not header[8:].startswith(b"avi"):
+        import pillow_heif
+
+        pillow_heif.register_heif_opener()
 
 
-def find_files(folder: str | Path, suffixes: Collection[str]) -> list[Path]:
-    """List the files under a folder that have one of the lower-case suffixes, in any case. Hidden ones are skipped."""
+@contextmanager
+def _pillows_limit_lifted() -> Iterator[None]:
+    """It would refuse a 200-megapixel phone's pictures. It belongs to the whole process, so it is put back."""
+    with _changing_limit:
+        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            yield
+        finally:
+            Image.MAX_IMAGE_PIXELS = limit
+
+
+def find_files(folder: str | Path, suffixes: Collection[str] | None = None) -> list[Path]:
+    """The files under a folder, or those with one of these lower-case suffixes. Hidden ones are skipped."""
     found = []
     visited = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
@@ -86,7 +119,7 @@ def find_files(folder: str | Path, suffixes: Collection[str]) -> list[Path]:
         visited.add(target)
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         paths = (Path(parent, name) for name in names if not name.startswith("."))
-        found += [path for path in paths if path.suffix.lower() in suffixes]
+        found += [path for path in paths if suffixes is None or path.suffix.lower() in suffixes]
     return sorted(found)
 
 

@@ -13,11 +13,17 @@ from keras_iris.data.classes import plain
 from keras_iris.data.description import Description
 from keras_iris.data.images import IMAGE_SUFFIXES, find_files
 from keras_iris.data.sample import Annotation, Side
+from keras_iris.errors import InputError
 
 IMAGE_FOLDERS = frozenset({"image", "images", "img", "imgs", "jpegimages"})
 # Outlines and previews that tools save beside the labels.
-_SKIPPED_FOLDERS = re.compile(r"(iris|pupil)edge|segmentationobject.*|segmentationclass(npy|visualization)|macosx")
-_ANNOTATION_SUFFIXES = {".npy", ".json", ".xml", ".txt", ".names", ".yaml", ".yml", ".csv"}
+_SKIPPED_FOLDERS = re.compile(
+    r"(iris|pupil)edge|segmentationobject.*|segmentationclassnpy|.*visuali[sz]ations?|(mask|label)?(overlay|preview|viz)s?"
+    r"|macosx"
+)
+_PREVIEW_MARK = re.compile(r"(?i)[_\-. ](viz|vis|overlay|preview)$")
+_RESULTS = "results.jsonl"
+_ANNOTATION_SUFFIXES = {".npy", ".json", ".xml", ".txt", ".names", ".yaml", ".yml", ".csv", ".jsonl"}
 _SIDES: dict[Side, str] = {"train": "train(ing)?", "validation": "val(id|idation)?", "test": "test(ing)?"}
 
 folder_name = lru_cache(maxsize=4096)(plain)
@@ -33,6 +39,8 @@ class Entry:
     split: Side | None = None
     unlabelled: bool = False
     """Nobody has labelled it, which differs from a label that cannot be used."""
+    flagged: bool = False
+    """Its file says so itself."""
 
 
 @dataclass
@@ -50,14 +58,36 @@ class Layout:
         self.description = description
         self.root = description.root
         self._depth = len(self.root.parts)
+        files = self._without_results(find_files(self.root, IMAGE_SUFFIXES | _ANNOTATION_SUFFIXES))
+        stems = {path.stem for path in files}
         self.files = [
             path
-            for path in find_files(self.root, IMAGE_SUFFIXES | _ANNOTATION_SUFFIXES)
+            for path in files
             if not any(_SKIPPED_FOLDERS.fullmatch(folder_name(name)) for name in self.folders(path))
+            and not (_PREVIEW_MARK.search(path.stem) and _PREVIEW_MARK.sub("", path.stem) in stems)
         ]
         self._by_stem = defaultdict(list)
         for path in self.with_suffix(*IMAGE_SUFFIXES):
             self._by_stem[comparable(path.stem)].append(path)
+
+    def _without_results(self, files: list[Path]) -> list[Path]:
+        """What `segment` wrote is neither pictures nor labels, unless a description asks for its masks."""
+        results = [path.parent for path in files if path.name == _RESULTS and (path.parent / "masks").is_dir()]
+        written = (
+            "overlays",
+            "polar",
+            "polar-masks",
+            "openings",
+            "videos",
+            *(() if self.description.masks else ("masks",)),
+        )
+        folders = [folder / name for folder in results for name in written]
+        kept = [path for path in files if not any(map(path.is_relative_to, folders))]
+        if results and not any(path.suffix.lower() in IMAGE_SUFFIXES for path in kept):
+            raise InputError(
+                f"{results[0]}: holds the results of segment, which are no dataset; give labelled pictures"
+            )
+        return kept
 
     def with_suffix(self, *suffixes: str) -> list[Path]:
         return [path for path in self.files if path.suffix.lower() in suffixes]
@@ -116,6 +146,10 @@ def side_of(names: Iterable[str]) -> Side | None:
             if re.search(rf"(^|[_\- ]){word}[_\- ]?(\d*|set|data|images|masks|labels)$", name.lower()):
                 return side
     return None
+
+
+def is_side(folder: str) -> bool:
+    return side_of([folder]) is not None
 
 
 def _shared_start(first: Iterable[str], second: Iterable[str]) -> int:

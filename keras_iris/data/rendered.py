@@ -1,22 +1,23 @@
 """Rendered eyes as samples, and as a dataset on disk."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
+from keras_iris.data.images import write_image
 from keras_iris.data.sample import Sample
 from keras_iris.errors import InputError
-from keras_iris.files import claim_folder, written_whole
+from keras_iris.files import claim_folder
 from keras_iris.labels import Labels
 from keras_iris.parallel import on_all_cores
 from keras_iris.progress import SILENT, Progress
 from keras_iris.renderer import render_scene
+from keras_iris.renderer.identities import render_identity
 
 SIZES = range(64, 4097)
+NIR_ISL_FOLDERS = {"mask": "SegmentationClass", "pupil": "pupil_edge_mask", "limbus": "iris_edge_mask"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +29,8 @@ class RenderedSample(Sample):
     size: int
 
     def load(self) -> tuple[NDArray, Labels]:
+        if self.identity:
+            return render_identity(self.seed, int(self.identity), self.index, self.size)
         return render_scene(self.seed, self.index, self.size)
 
 
@@ -36,20 +39,37 @@ def rendered_samples(seed: int, indices: range, size: int) -> tuple[RenderedSamp
     return tuple(RenderedSample(n, Path(n), seed=seed, index=i, size=size) for n, i in zip(names, indices, strict=True))
 
 
-def render_dataset(out: str | Path, count: int, seed: int = 0, size: int = 320, progress: Progress = SILENT) -> None:
-    """Write `count` pictures and their labels into a new or empty folder, in the NIR-ISL 2021 layout."""
-    if count < 1 or seed < 0 or size not in SIZES:
-        raise InputError(f"count must be at least 1, seed at least 0, and size from {SIZES[0]} to {SIZES[-1]}.")
+def render_dataset(
+    out: str | Path, count: int, seed: int = 0, size: int = 320, progress: Progress = SILENT, identities: int = 0
+) -> None:
+    """Write `count` pictures and their labels into a new or empty folder, in the NIR-ISL 2021 layout.
+
+    Args:
+        out: the folder.
+        count: how many pictures. About a third show no iris.
+        seed: the same seed gives the same pictures.
+        size: their longer side, in pixels.
+        progress: told how far the job is.
+        identities: if given, draw only this many different irises, each many times, as an iris camera would.
+    """
+    if count < 1 or min(seed, identities) < 0 or size not in SIZES:
+        raise InputError(
+            f"count must be at least 1, seed and identities at least 0, and size from {SIZES[0]} to {SIZES[-1]}."
+        )
     claim_folder(Path(out))
-    written = on_all_cores(partial(_write, Path(out)), rendered_samples(seed, range(count), size))
+    samples = rendered_samples(seed, range(count), size)
+    if identities:
+        eyes = [f"{index % identities:04d}" for index in range(count)]
+        samples = tuple(
+            replace(s, name=f"{eye}_L_{s.name}", identity=eye) for s, eye in zip(samples, eyes, strict=True)
+        )
+    written = on_all_cores(partial(_write, Path(out)), samples)
     for _ in progress.track("Rendering", written, count):
         pass
 
 
 def _write(out: Path, sample: Sample) -> None:
     image, labels = sample.load()
-    maps = {"SegmentationClass": labels.mask, "pupil_edge_mask": labels.pupil, "iris_edge_mask": labels.limbus}
-    binary = {kind: (coverage > 127) * np.uint8(255) for kind, coverage in maps.items() if coverage is not None}
+    binary = {folder: labels.maps[name] > 127 for name, folder in NIR_ISL_FOLDERS.items()}
     for kind, pixels in (binary | {"image": image}).items():
-        with written_whole(out / kind / f"{sample.name}.png") as path:
-            Image.fromarray(pixels).save(path, compress_level=1)
+        write_image(out / kind / f"{sample.name}.png", pixels)

@@ -1,12 +1,15 @@
-"""Train, validation and test sides that share no subject."""
+"""Train, validation and test sides that share no subject, and no copy of a picture."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sklearn.model_selection import GroupShuffleSplit
 
+from keras_iris.data.audit import Fingerprint, fingerprints
+from keras_iris.data.copies import kin_groups
 from keras_iris.data.dataset import Dataset
 from keras_iris.data.sample import Sample, Side
+from keras_iris.data.subjects import FEWEST_SUBJECTS
 from keras_iris.errors import InputError
 
 SIDES: tuple[Side, ...] = ("train", "validation", "test")
@@ -29,28 +32,29 @@ class Split:
         return {side: [sample.name for sample in getattr(self, side)] for side in SIDES}
 
 
-def split_dataset(dataset: Dataset, seed: int = 0) -> Split:
-    """Split 80:10:10 by subject. Sides that the set has are kept, and those it lacks are carved from its train side."""
-    sides = {side: [sample for sample in dataset.samples if (sample.split or "train") == side] for side in SIDES}
-    notes = []
-    if not sides["train"]:
-        notes.append("The set has no train side of its own, so it is split afresh.")
-        sides = {"train": list(dataset.samples), "validation": [], "test": []}
+def split_dataset(dataset: Dataset, seed: int = 0, prints: Mapping[str, Fingerprint] | None = None) -> Split:
+    """Split 80:10:10 by subject. Sides that the set has are kept, and those it lacks are carved from its train side.
+
+    Args:
+        dataset: as `open_dataset` gives it.
+        seed: decides who is set aside.
+        prints: the samples' fingerprints, if they are at hand. Otherwise every picture is read, to find copies.
+    """
+    pixels = {name: found.pixels for name, found in (prints or fingerprints(dataset.samples)).items()}
+    sides, notes = _own_sides(dataset, pixels)
     if own := [side for side in SIDES[1:] if sides[side]]:
         notes.append(f"The set's own {' and '.join(own)} images are kept as such.")
     if lacking := [side for side in SIDES[1:] if not sides[side]]:
-        if len(sides["train"]) <= len(lacking):
+        groups, note = _choose_groups(sides["train"], pixels, lacking, dataset.subjects_guessed)
+        if (count := len(set(groups.values()))) <= len(lacking):
             raise InputError(
-                f"{dataset.name}: has {len(sides['train'])} images for training, and needs at least "
+                f"{dataset.name}: has {count} different images for training, and needs at least "
                 f"{len(lacking) + 1} to set some aside for {' and '.join(lacking)}"
             )
-        by_subject, note = _choose_grouping(sides["train"], lacking)
         notes.append(note)
-        groups = {_group(sample, by_subject) for sample in sides["train"]}
-        group_count = max(1, round(HELD_OUT_SHARE * len(groups)))
-        wanted = HELD_OUT_SHARE * len(sides["train"])
+        group_count, wanted = max(1, round(HELD_OUT_SHARE * count)), HELD_OUT_SHARE * len(sides["train"])
         for side in lacking:
-            sides["train"], sides[side] = _carve(sides["train"], by_subject, group_count, wanted, seed)
+            sides["train"], sides[side] = _carve(sides["train"], groups, group_count, wanted, seed)
     if own and (shared := _subjects_on_two_sides(sides, own)):
         notes.append(
             f"The set's own split has {len(shared)} subjects on two sides, such as {shared[0]}, "
@@ -71,28 +75,46 @@ def restore_split(dataset: Dataset, names: Mapping[str, Sequence[str]]) -> Split
     return Split(train, validation, test, notes)
 
 
-def _choose_grouping(samples: list[Sample], lacking: list[Side]) -> tuple[bool, str]:
-    subjects = {sample.subject for sample in samples} - {None}
-    unknown = sum(sample.subject is None for sample in samples)
+def _own_sides(dataset: Dataset, pixels: Mapping[str, str]) -> tuple[dict[Side, list[Sample]], list[str]]:
+    """The sides that its makers gave, except that copies of a picture go together to the earliest side of any."""
+    samples = dataset.samples
+    if all(sample.split in SIDES[1:] for sample in samples):
+        note = "The set has no train side of its own, so it is split afresh."
+        return {"train": list(samples), "validation": [], "test": []}, [note]
+    groups, earliest = kin_groups(samples, pixels, by_subject=False), dict[int, Side]()
+    for sample, group in zip(samples, groups, strict=True):
+        earliest[group] = min(earliest.get(group, "test"), sample.split or "train", key=SIDES.index)
+    sides = {side: [s for s, group in zip(samples, groups, strict=True) if earliest[group] == side] for side in SIDES}
+    moved = sum((sample.split or "train") != side for side in SIDES for sample in sides[side])
+    return sides, [f"{moved} images are copies of images on another side, and join those."] if moved else []
+
+
+def _choose_groups(
+    samples: list[Sample], pixels: Mapping[str, str], lacking: list[Side], guessed: bool
+) -> tuple[dict[str, int], str]:
+    """By each sample's name, the group that must stay together; and a sentence that says what those are."""
+    groups = kin_groups(samples, pixels, by_subject=True)
+    people = len({group for sample, group in zip(samples, groups, strict=True) if sample.subject is not None})
     risk = "one person may be on two sides, and scores may be better than on new people"
-    if len(subjects) < 3:
-        cause = "Subjects are unknown" if not subjects else f"There are fewer than 3 known subjects ({len(subjects)})"
-        return False, f"{cause}, so the split is by image: {risk}."
-    note = f"Whole subjects are set aside for {' and '.join(lacking)}."
-    if unknown:
-        note += f" The {unknown} images of unknown subjects are split by image: {risk}."
-    return True, note
-
-
-def _group(sample: Sample, by_subject: bool) -> str:
-    return f"subject {sample.subject}" if by_subject and sample.subject is not None else f"image {sample.name}"
+    if people < FEWEST_SUBJECTS:
+        groups = kin_groups(samples, pixels, by_subject=False)
+        cause = (
+            f"There are fewer than {FEWEST_SUBJECTS} known subjects ({people})" if people else "Subjects are unknown"
+        )
+        note = f"{cause}, so the split is by image: {risk}."
+    else:
+        whom = "The guessed subjects" if guessed else "Whole subjects"
+        note = f"{whom} are set aside for {' and '.join(lacking)}."
+        if unknown := sum(sample.subject is None for sample in samples):
+            note += f" The {unknown} images of unknown subjects are split by image: {risk}."
+    return {sample.name: group for sample, group in zip(samples, groups, strict=True)}, note
 
 
 def _carve(
-    samples: list[Sample], by_subject: bool, group_count: int, wanted: float, seed: int
+    samples: list[Sample], group_of: Mapping[str, int], group_count: int, wanted: float, seed: int
 ) -> tuple[list[Sample], list[Sample]]:
     """Set whole groups aside. Subjects differ in size, so of several draws the one nearest the wanted size is kept."""
-    groups = [_group(sample, by_subject) for sample in samples]
+    groups = [group_of[sample.name] for sample in samples]
     draws = GroupShuffleSplit(_DRAWS, test_size=group_count, random_state=seed).split(groups, groups=groups)
     kept, carved = min(draws, key=lambda draw: max(abs(len(draw[1]) - wanted), wanted / 4))
     return [samples[index] for index in kept], [samples[index] for index in carved]

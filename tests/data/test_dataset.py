@@ -53,8 +53,8 @@ def test_subjects(tmp_path, names, toml, subjects, rule):
     [
         ('rooot = "."', "did you mean root"),
         ('root = "gone"', "is not a folder"),
-        ('inverted = "yes"', "true or false"),
-        ('format = "voc"', "use one of masks"),
+        ('inverted = "yes"', "inverted should be a valid boolean"),
+        ('format = "voc"', "format should be 'masks'"),
         ('[classes]\n1 = "pupl"', "did you mean pupil"),
         ('[classes]\n1 = "pupil"\nroot = "."', "move root above"),
         ('[masks]\niris = "masks/a.png"', "{stem}"),
@@ -168,7 +168,7 @@ def test_the_contact_sheet_draws_48_labels_where_they_are(tmp_path):
 def test_real_sets_open_as_they_are(real_data, name, images, subjects, labelled):
     samples = open_dataset(real_data / name).samples
     assert (len(samples), len({sample.subject for sample in samples} - {None})) == (images, subjects)
-    found = {**vars(samples[0].load()[1]), "point": samples[0].point}
+    found = {**samples[0].load()[1].maps, "point": samples[0].point}
     assert {kind for kind, label in found.items() if label is not None} == labelled
     assert audit(samples[::10]) == []
 

@@ -1,12 +1,13 @@
 import base64
 import io
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from keras_iris.data.audit import audit, checked_load
+from keras_iris.data.audit import audit, checked_load, fingerprints
 from keras_iris.data.dataset import open_dataset
 from keras_iris.errors import InputError
 
@@ -225,3 +226,50 @@ def test_unlabelled_images_can_be_left_out(tmp_path, files):
     dataset = open_dataset(write(tmp_path, {**files, "dataset.toml": "skip_unlabelled = true"}, ["a.png", "b.png"]))
     assert [sample.name for sample in dataset.samples] == ["a"]
     assert dataset.notes[-1] == "Images without labels are left out: 1."
+
+
+def test_labelmes_coco_converter(tmp_path):
+    polygons = {1: [np.ravel(IRIS_CORNERS).tolist()], 2: [np.ravel(PUPIL_CORNERS).tolist()]}
+    write(tmp_path, {"annotations.json": coco(polygons)}, ["JPEGImages/a.png", "Visualization/a.png"])
+    np.testing.assert_array_equal(only_labels(tmp_path).mask, IRIS * 255)
+
+
+def test_boxes_among_yolos_polygons_are_passed_over(tmp_path):
+    box = "0.5 0.5 0.2 0.2"
+    files = {"labels/a.txt": f"{yolo(PUPIL_CORNERS)}\n1 {box}\n0 {box}", "labels/b.txt": f"0 {box}"}
+    write(tmp_path, {**files, "classes.txt": "pupil\nface"}, ["images/a.png", "images/b.png"])
+    np.testing.assert_array_equal(only_labels(tmp_path).pupil, PUPIL * 255)
+    assert "only a box" in open_dataset(tmp_path).notes[-1]
+
+
+def test_a_sclera_gives_the_opening_and_may_be_missing(tmp_path):
+    sclera, under_the_lid = ("sclera", [[2, 8], [60, 8], [60, 40], [2, 40]]), [[24, 2], [32, 2], [32, 28], [24, 28]]
+    files = {"a.json": labelme([EYE[0], ("pupil", under_the_lid), sclera]), "b.json": labelme(EYE)}
+    drawn, bare = (checked_load(s)[1] for s in open_dataset(write(tmp_path, files, ["a.png", "b.png"])).samples)
+    np.testing.assert_array_equal(drawn.opening > 0, (X >= 2) & (X < 60) & (Y >= 8) & (Y < 40))
+    assert bare.opening is None
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"c.json": "[" * 200_000}, "nested too deeply"),
+        ({"dataset.toml": "a = " + "[" * 200_000}, "nested too deeply"),
+        ({"dataset.toml": "a." * 200_000 + "a = 1"}, "nested too deeply"),
+        ({"labels/a.txt": yolo(PUPIL_CORNERS), "data.yaml": "names: " + "[" * 200_000}, "nested too deeply"),
+        ({"c.json": coco({2: {"size": [10**5, 10**5], "counts": [1, 10**10 - 1]}})}, "does not fit"),
+        (
+            {"c.xml": cvat(f'<mask label="pupil" rle="0,{10**10}" left="0" top="0" width="100000" height="100000"/>')},
+            "does not fit",
+        ),
+    ],
+)
+def test_huge_input_is_refused_in_one_line_and_little_memory(tmp_path, files, message):
+    write(tmp_path, files)
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match=f"^[^\n]*{message}[^\n]*$"):
+            fingerprints(open_dataset(tmp_path).samples)
+        assert tracemalloc.get_traced_memory()[1] < 100e6
+    finally:
+        tracemalloc.stop()

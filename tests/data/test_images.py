@@ -1,14 +1,19 @@
 import struct
+import subprocess
+import sys
 import zlib
 
 import cv2
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image
 
-from keras_iris.data.images import IMAGE_SUFFIXES, find_files, read_image, to_uint8
+from keras_iris.data.images import IMAGE_SUFFIXES, find_files, read_image
 from keras_iris.errors import InputError
+from keras_iris.tones import to_uint8
 
+pillow_heif.register_heif_opener()  # To write such files.
 Y, X = np.mgrid[:48, :64]
 GREY = (X * 2 + Y * 2).astype(np.uint8)
 RGB = np.dstack([X * 3, Y * 4, 200 - X * 2]).astype(np.uint8)
@@ -120,3 +125,24 @@ def test_find_files(tmp_path):
     (tmp_path / "a" / "loop").symlink_to(tmp_path)
     found = [path.relative_to(tmp_path).as_posix() for path in find_files(tmp_path, IMAGE_SUFFIXES)]
     assert found == ["a/x.png", "b/x.JPG", "folder.png/z.tif"]
+
+
+def test_reading_leaves_pillows_limit_alone_and_loads_gpl_code_only_for_a_file_that_needs_it(tmp_path):
+    for name in ("a.png", "b.heic"):
+        Image.fromarray(RGB).save(tmp_path / name)
+    program = """
+import sys, tempfile
+from PIL import Image
+tempfile.tempdir, Image.MAX_IMAGE_PIXELS = "/absent", 1000
+import keras_iris.cli, keras_iris.batch
+keras_iris.Segmenter().segment("a.png")
+print(Image.MAX_IMAGE_PIXELS, "pillow_heif" in sys.modules, "av" in sys.modules, keras_iris.read_image("b.heic").shape)
+"""
+    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("1000 False False (48, 64, 3)\n", "")
+
+
+def test_one_hot_pixel_does_not_flatten_a_deep_picture():
+    deep = GREY.astype(np.uint16) * 4
+    deep[5, 5] = 65535
+    assert np.ptp(np.percentile(to_uint8(deep), (5, 95))) > 150

@@ -220,3 +220,99 @@ def test_an_unlisted_class_is_a_problem(tmp_path):
     )
     (problem,) = audit(open_dataset(tmp_path).samples)
     assert "unknown class: 1;" in problem.reason
+
+
+def filled_in(root, meanings):
+    """The description that the set's error suggests, with each ? replaced in turn."""
+    with pytest.raises(InputError, match="nothing says which") as error:
+        open_dataset(root)
+    text = str(error.value).split("\n\n", 1)[1]
+    assert text.count("?") == len(meanings)
+    for meaning in meanings:
+        text = text.replace("?", meaning, 1)
+    return write(root.parent, {"set.toml": text}) / "set.toml"
+
+
+@pytest.mark.parametrize(
+    ("files", "meanings"),
+    [
+        ({"masks/a.png": np.uint8([0, 0, 220, 255])[CLASSES]}, ["iris", "pupil"]),
+        ({"masks/a.jpg": np.uint8([0, 0, 220, 255])[CLASSES]}, ["iris", "pupil"]),
+        ({"masks/a.jpg": CLASSES * 85}, ["sclera", "iris", "pupil"]),
+        ({"masks/a.jpg": COLOURS[CLASSES]}, ["pupil", "iris", "sclera"]),
+        ({"labels/a.npy": CLASSES, "masks/a.png": CLASSES * 85}, ["sclera", "iris", "pupil"]),
+        (
+            {"x/a.png": CLASSES, "dataset.toml": 'images = "images/*"\n[masks]\nclasses = "x/{stem}.png"'},
+            ["ignore", "iris", "pupil"],
+        ),
+    ],
+)
+def test_the_suggested_description_works_once_filled_in(tmp_path, files, meanings):
+    labels = only_labels(filled_in(write(tmp_path / "set", {"images/a.png": PICTURE, **files}), meanings))
+    assert max(np.mean(labels.mask != white(IRIS)), np.mean(labels.pupil != white(PUPIL))) < 0.012
+
+
+@pytest.mark.parametrize("preview", ["masks/a.png", "previews/a.png", "images/a_viz.png", "Visualization/a.jpg"])
+@pytest.mark.parametrize("template", ["", '[masks]\nclasses = "{folder}/../labels/{stem}.npy"\n'])
+def test_a_preview_is_no_picture(tmp_path, preview, template):
+    toml = f'{template}[classes]\n1 = "ignore"\n2 = "iris"\n3 = "pupil"'
+    files = {"images/a.png": PICTURE, "labels/a.npy": CLASSES, preview: CLASSES * 85, "dataset.toml": toml}
+    np.testing.assert_array_equal(only_labels(write(tmp_path, files)).mask, white(IRIS))
+
+
+def test_roboflows_class_list_is_read(tmp_path):
+    stem = "train/eye_jpg.rf.0f3a"
+    files = {f"{stem}.jpg": PICTURE, f"{stem}_mask.png": PUPIL.astype(np.uint8)}
+    write(tmp_path, {**files, "train/_classes.csv": "Pixel Value, Class\n0, background\n1, pupil"})
+    labels = only_labels(tmp_path)
+    assert labels.mask is None
+    np.testing.assert_array_equal(labels.pupil, white(PUPIL))
+    with pytest.raises(InputError, match="nothing says which"):
+        open_dataset(write(tmp_path, {"train/_classes.csv": "Pixel Value, Class\n0, background\n1, eye"}))
+
+
+def test_an_empty_alpha_hides_nothing(tmp_path):
+    rgba = np.dstack([white(IRIS)] * 3 + [white(IRIS) * 0])
+    np.testing.assert_array_equal(
+        only_labels(write(tmp_path, {"a.png": PICTURE, "a_mask.png": rgba})).mask, white(IRIS)
+    )
+
+
+@pytest.mark.parametrize("arrays", ["SegmentationClassNpy", "SegmentationClass"])
+def test_labelmes_voc_converter(tmp_path, arrays):
+    ignored = np.where(X < 4, -1, CLASSES.astype(np.int32))
+    pngs = "SegmentationClassPNG" if arrays == "SegmentationClass" else "SegmentationClass"
+    files = {
+        "JPEGImages/a.jpg": PICTURE,
+        f"{pngs}/a.png": with_palette(ignored, np.resize(COLOURS, (256, 3))),
+        f"{arrays}/a.npy": ignored,
+        "SegmentationClassVisualization/a.jpg": COLOURS[CLASSES],
+        "class_names.txt": "_background_\nsclera\niris\npupil",
+    }
+    labels = only_labels(write(tmp_path, files))
+    np.testing.assert_array_equal([labels.mask, labels.opening], [white(IRIS), white(CLASSES > 0)])
+
+
+def test_a_description_can_call_its_masks_the_exposed_iris(tmp_path):
+    labels = only_labels(write(tmp_path, {"a.png": PICTURE, "am.png": IRIS, "dataset.toml": 'region = "exposed_iris"'}))
+    assert list(labels.maps) == ["exposed_iris"]
+    np.testing.assert_array_equal(labels.exposed_iris, white(IRIS))
+
+
+def test_the_results_of_segment_are_no_dataset(tmp_path):
+    write(tmp_path, {"out/masks/a.png": IRIS, "out/overlays/a.jpg": PICTURE, "out/results.jsonl": "", "a.png": PICTURE})
+    with pytest.raises(InputError, match="results of segment"):
+        open_dataset(tmp_path / "out")
+    assert only_labels(tmp_path).maps == {}
+
+
+def test_the_troublesome_sets(real_data):
+    folder = real_data / "troubles/datasets"
+    assert len(open_dataset(folder / "previews-beside-labels").samples) == 3
+    with pytest.raises(InputError, match=r'"220" = "\?"\n"255" = "\?"'):
+        open_dataset(folder / "near-white-classes")
+    roboflow = open_dataset(folder / "roboflow")
+    assert (list(roboflow.samples[0].load()[1].maps), set(roboflow.subjects)) == (["pupil"], {None})
+    assert all(
+        sample.subject == sample.image.parent.name for sample in open_dataset(folder / "folder-per-person").samples
+    )

@@ -3,16 +3,31 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
-from keras_iris.data.dataset import Dataset
+from keras_iris.data.audit import Fingerprint
+from keras_iris.data.dataset import Dataset, open_dataset
 from keras_iris.data.sample import Sample
-from keras_iris.data.splits import restore_split, split_dataset
+from keras_iris.data.splits import restore_split
+from keras_iris.data.splits import split_dataset as split_with_prints
 from keras_iris.errors import InputError
 
 
 def dataset(subjects, sides=None):
     pairs = zip(subjects, sides or [None] * len(subjects), strict=True)
     return Dataset("set", tuple(Sample(str(i), Path(f"{i}.png"), *pair) for i, pair in enumerate(pairs)), "")
+
+
+def split_dataset(whole, seed):
+    return split_with_prints(whole, seed, {sample.name: Fingerprint(sample.name, "") for sample in whole.samples})
+
+
+def on_disk(root, pictures):
+    """Files by name, each with the seed of its pixels."""
+    for name, seed in pictures.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(np.random.default_rng(seed).integers(0, 255, (8, 8), np.uint8)).save(root / name)
+    return open_dataset(root)
 
 
 def sides_of(split):
@@ -64,3 +79,39 @@ def test_a_stored_split_comes_back_or_names_what_is_gone():
     assert sides_of(restore_split(dataset([*subjects, "new"]), names)) == sides_of(split)
     with pytest.raises(InputError, match="such as 7"):
         restore_split(dataset(subjects[:-1]), names)
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "images/{p}/{f:04}_L.png",
+        "p{p}/left/frame_{f}.png",
+        "{p}/{p}{f}_x.png",
+        "session{f}/s{p}_{f}.png",
+        "s{p}_{f}.png",
+    ],
+)
+def test_people_stay_together_however_they_are_filed_and_the_guess_is_told(tmp_path, pattern):
+    people = {pattern.format(p=person, f=frame): person for person in range(6) for frame in range(4)}
+    whole = on_disk(tmp_path, {name: seed for seed, name in enumerate(people)})
+    split = split_with_prints(whole)
+    sides = [{people[s.image.relative_to(tmp_path).as_posix()] for s in side} for side in sides_of(split)]
+    assert sorted(person for side in sides for person in side) == list(range(6))
+    assert "6 found. That is a guess" in whole.subject_rule
+    assert "guessed" in split.notes[0]
+
+
+@pytest.mark.parametrize("copy", ["aug_{}", "aug2_{}", "{}_flipped", "{}_jpg.rf.0a1b2c", "{} - Copy", "aug/{}_aug_1"])
+def test_copies_stay_with_their_originals(tmp_path, copy):
+    names = [f"{form.format(f'eye{index}')}.png" for index in range(20) for form in ("{}", copy)]
+    split = split_with_prints(on_disk(tmp_path, {name: seed for seed, name in enumerate(names)}))
+    originals = [{names.index(s.image.relative_to(tmp_path).as_posix()) // 2 for s in side} for side in sides_of(split)]
+    assert [len(side) for side in originals] == [16, 2, 2]
+    assert "unknown" in split.notes[0]
+
+
+def test_the_same_pixels_in_a_sets_own_test_folder_join_the_training_side(tmp_path):
+    pictures = {f"train/a{i}.png": i for i in range(9)} | {"test/leak.bmp": 3, "test/fresh.png": 99}
+    split = split_with_prints(on_disk(tmp_path, pictures))
+    assert [sample.name for sample in split.test] == ["test/fresh"]
+    assert "1 images are copies" in split.notes[0]

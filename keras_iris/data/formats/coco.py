@@ -4,11 +4,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from keras_iris.data.formats.drawings import Drawing, settle
+from keras_iris.data.formats.drawings import BOX, Drawing, settle
 from keras_iris.data.formats.shapes import Polygon, Runs, Shape
 from keras_iris.data.layout import Layout, Reading, side_of
-from keras_iris.data.text_files import parsing, read_json
 from keras_iris.errors import InputError
+from keras_iris.text_files import parsing, read_json
 
 
 def recognises(layout: Layout) -> bool:
@@ -60,7 +60,7 @@ def _drawings(content: dict[str, Any], path: Path, layout: Layout) -> list[Drawi
 
 def _shapes(segmentation: Any) -> list[Shape | str]:
     if not segmentation:
-        return ["it is a box without a segmentation"]
+        return [BOX]
     try:
         if isinstance(segmentation, dict):
             counts, (height, width) = segmentation["counts"], segmentation["size"]

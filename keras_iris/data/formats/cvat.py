@@ -4,11 +4,11 @@ from contextlib import suppress
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from keras_iris.data.formats.drawings import Drawing, settle
+from keras_iris.data.formats.drawings import UNLABELLED, Drawing, settle
 from keras_iris.data.formats.shapes import Oval, Polygon, Runs, Shape
 from keras_iris.data.layout import Layout, Reading, side_of
-from keras_iris.data.text_files import parsing, read_xml
 from keras_iris.errors import InputError
+from keras_iris.text_files import parsing, read_xml
 
 
 def recognises(layout: Layout) -> bool:
@@ -42,6 +42,7 @@ def _drawing(image: Element, path: Path, layout: Layout) -> Drawing:
         (int(image.attrib["height"]), int(image.attrib["width"])),
         [(shape.attrib["label"].strip(), _shape(shape)) for shape in image if shape.tag != "tag"],
         side_of([subset]),
+        flagged=any(tag.get("label") == UNLABELLED for tag in image.findall("tag")),
     )
 
 

@@ -7,14 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
-from keras_iris.data.classes import TARGETS, Role, ambiguous_classes, compose, role_of_name
-from keras_iris.data.description import Description
+from keras_iris.data.classes import OPTIONAL, TARGETS, Role, compose, role_of_name
+from keras_iris.data.description import Description, ambiguous_classes
 from keras_iris.data.formats.masks import pictures_of
 from keras_iris.data.formats.shapes import Oval, Shape
 from keras_iris.data.layout import Entry, Layout, Reading
 from keras_iris.data.sample import Side
 from keras_iris.errors import InputError
 from keras_iris.labels import Coverage, Labels
+
+BOX = "it is a box, not an outline"
+"""In place of a shape, from the tools that let one set mix the two."""
+UNLABELLED = "unlabelled"
+"""The flag or tag of a picture that nobody has looked at yet."""
 
 
 @dataclass
@@ -31,6 +36,7 @@ class Drawing:
     """Each with its class. In place of a shape that cannot be used, the reason."""
     split: Side | None = None
     error: str | None = None
+    flagged: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,7 @@ class DrawnShapes:
     shapes: tuple[tuple[Role, Shape], ...]
     labelled: frozenset[Role]
 
-    def labels(self, height: int, width: int) -> Labels:
+    def labels(self, height: int, width: int, exposed: bool) -> Labels:
         if self.size and self.size != (height, width):
             raise InputError(
                 f"size mismatch: the image is {width}x{height} but {self.file} says {self.size[1]}x{self.size[0]}"
@@ -53,7 +59,7 @@ class DrawnShapes:
             if role in TARGETS and not coverage.any():
                 raise InputError(f"its {role} in {self.file} covers no pixel of the image")
             np.maximum(regions[role], coverage, out=regions[role])
-        return compose(regions)
+        return compose(regions, exposed)
 
 
 def settle(drawings: list[Drawing], layout: Layout, empty_means_no_eye: bool) -> Reading:
@@ -67,11 +73,15 @@ def settle(drawings: list[Drawing], layout: Layout, empty_means_no_eye: bool) ->
     for drawing in drawings:
         if drawing.image and layout.is_wanted(drawing.image):
             by_image[drawing.image].append(drawing)
-    roles = _class_roles([pair for found in by_image.values() for pair in found[0].shapes], description)
+    outlines = [pair for found in by_image.values() for pair in found[0].shapes if pair[1] != BOX]
+    if not outlines and any(found[0].shapes for found in by_image.values()):
+        raise InputError(f"{layout.root}: its annotations, such as {drawings[0].file}, hold boxes but no outlines")
+    roles = _class_roles(outlines, description)
+    boxed = {image for image, found in by_image.items() if _has_only_a_box(found[0], roles)}
     in_set = frozenset(role for role in roles.values() if role and role != "ignore")
     empty_means_no_eye |= description.empty_means_no_eye
     entries = []
-    for image in sorted({*by_image, *filter(layout.is_wanted, pictures_of(layout))}):
+    for image in sorted({*by_image, *filter(layout.is_wanted, pictures_of(layout))} - boxed):
         found = by_image.get(image, [])
         if len(found) == 1:
             entries.append(_entry(image, found[0], roles, in_set, description.partial, empty_means_no_eye))
@@ -80,12 +90,20 @@ def settle(drawings: list[Drawing], layout: Layout, empty_means_no_eye: bool) ->
             fault = f"is labelled more than once, in {files}" if found else "no label"
             entries.append(Entry(image, faults=(fault,), unlabelled=not found))
     notes = _notes(roles, in_set)
+    if boxed:
+        notes.append(f"Images with only a box where others have an outline are left out: {len(boxed)}.")
     if strays := [drawing for drawing in drawings if drawing.image is None]:
         example = strays[0].error or f"{strays[0].written_name} in {strays[0].file}"
         if len(strays) == len(drawings):
             raise InputError(f"{layout.root}: none of the images that its annotations name is there, such as {example}")
         notes.append(f"Annotations that match no single image are left out: {len(strays)}, such as {example}.")
     return Reading(entries, notes)
+
+
+def _has_only_a_box(drawing: Drawing, roles: dict[str, Role | None]) -> bool:
+    outlined = {name for name, shape in drawing.shapes if shape != BOX}
+    boxes = {name for name, _ in drawing.shapes} - outlined
+    return any(roles.get(name) in TARGETS for name in boxes) or bool(boxes and not outlined)
 
 
 def _class_roles(shapes: Iterable[tuple[str, Shape | str]], description: Description) -> dict[str, Role | None]:
@@ -99,7 +117,7 @@ def _class_roles(shapes: Iterable[tuple[str, Shape | str]], description: Descrip
     roles = {name: description.role_of(name) or role for name, role in roles.items()}
     if roles and not set(roles.values()) & set(TARGETS):
         cause = f"its shapes have the classes {', '.join(roles)}, and nothing says which is iris or pupil"
-        raise ambiguous_classes(description.root, cause, roles)
+        raise ambiguous_classes(description, cause, roles)
     return roles
 
 
@@ -113,10 +131,14 @@ def _entry(
 ) -> Entry:
     if drawing.error:
         return Entry(image, faults=(drawing.error,), split=drawing.split)
+    if drawing.flagged and not drawing.shapes:
+        return Entry(image, unlabelled=True, flagged=True)
     shapes: list[tuple[Role, Shape]] = []
     faults = []
     for name, shape in drawing.shapes:
         role = roles.get(name)
+        if shape == BOX or (role == "sclera" and isinstance(shape, str)):
+            continue
         if role is None:
             faults.append(
                 f'unknown class "{name}" in {drawing.file}; give its meaning under [classes] in a description'
@@ -130,7 +152,7 @@ def _entry(
     unlabelled = not (faults or has_eye or empty_means_no_eye)
     if unlabelled:
         faults.append(f"no label in {drawing.file}; if it shows no eye, set empty_means_no_eye = true in a description")
-    if not faults and has_eye and not partial and (lacking := sorted(in_set - drawn - {"occlusion"})):
+    if not faults and has_eye and not partial and (lacking := sorted(in_set - drawn - OPTIONAL)):
         faults.append(
             f"no {' or '.join(lacking)} label in {drawing.file}, though other images have one; "
             "to use it as it is, set partial = true in a description"

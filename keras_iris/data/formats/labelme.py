@@ -4,17 +4,20 @@ import base64
 import io
 import math
 from contextlib import suppress
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from keras_iris.data.formats.drawings import Drawing, settle
+from keras_iris.boundary import fit_ellipse
+from keras_iris.data.classes import plain
+from keras_iris.data.formats.drawings import UNLABELLED, Drawing, settle
 from keras_iris.data.formats.shapes import Oval, Polygon, Runs, Shape
 from keras_iris.data.layout import Layout, Reading
-from keras_iris.data.text_files import parsing, read_json
 from keras_iris.errors import InputError
+from keras_iris.text_files import parsing, read_json
 
 _FILES_TO_PROBE = 20
 
@@ -47,6 +50,7 @@ def _drawing(path: Path, layout: Layout) -> Drawing | None:
             drawing.image = drawing.image or layout.find_image(content.get("imagePath") or path.name, path)
             if content.get("imageHeight") and content.get("imageWidth"):
                 drawing.size = (int(content["imageHeight"]), int(content["imageWidth"]))
+            drawing.flagged = bool((content.get("flags") or {}).get(UNLABELLED))
             drawing.shapes = [(str(shape["label"]).strip(), _shape(shape)) for shape in content["shapes"]]
     except InputError as error:
         drawing.error = str(error)
@@ -56,6 +60,8 @@ def _drawing(path: Path, layout: Layout) -> Drawing | None:
 def _shape(shape: dict[str, Any]) -> Shape | str:
     kind = shape.get("shape_type") or "polygon"
     try:
+        if kind == "polygon" and plain(str(shape["label"])).endswith("ellipse"):
+            return _through(Polygon.of(shape["points"]))
         if kind == "polygon":
             return Polygon.of(shape["points"])
         if kind == "circle":
@@ -64,9 +70,17 @@ def _shape(shape: dict[str, Any]) -> Shape | str:
             return Oval(centre[0], centre[1], radius, radius)
         if kind == "mask":
             return _painted(shape["mask"], *np.array(shape["points"], float)[0])
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, Image.DecompressionBombError) as error:
         return str(error)
     return f"it is a {kind}, not a polygon, circle or mask"
+
+
+def _through(polygon: Polygon) -> Oval:
+    """Labelme has no ellipse, so a polygon of that name stands for the one through its corners."""
+    ellipse = fit_ellipse(np.frombuffer(polygon.corners, np.float32).reshape(-1, 2).astype(float), stiffness=0)
+    if ellipse is None:
+        raise ValueError("no ellipse goes through its corners")
+    return Oval(*astuple(ellipse))
 
 
 def _painted(png: str, left: float, top: float) -> Runs:

@@ -1,6 +1,6 @@
 """What the pixels of a mask file mean: one region in black and white, or a class for each value or colour."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,12 +11,15 @@ from PIL import ImageOps
 
 from keras_iris.data.classes import Role, compose
 from keras_iris.data.images import open_image
-from keras_iris.data.text_files import parsing
 from keras_iris.errors import InputError
 from keras_iris.labels import Coverage, Labels
+from keras_iris.text_files import parsing
 
 BACKGROUND = ("0", "#000000")
 _JPEG_NOISE = 48
+_SAME_TONE = 14
+"""In the flat parts of a JPEG, one class stays this near its own tone."""
+_MOST_CLASSES = 16
 _WIDER_THAN_AN_EDGE = np.ones((5, 5), np.uint8)
 
 
@@ -26,6 +29,25 @@ class MaskPixels:
 
     values: NDArray
     palette: NDArray | None = None
+    is_lossy: bool = False
+
+    @property
+    def is_blended(self) -> bool:
+        """Whether JPEG or resizing has left shades that are no class of their own."""
+        return self.palette is None and (self.is_lossy or len(self.classes()[1]) > _MOST_CLASSES)
+
+    def main_classes(self, listed: Collection[str]) -> list[tuple[str, ...]]:
+        """The names of its classes. If it is blended, those of its flat areas, or the listed ones near them."""
+        codes, names = self.classes()
+        if not self.is_blended:
+            return list(names.values())
+        noise = _JPEG_NOISE if self.values.ndim == 3 else _SAME_TONE  # JPEG keeps colour more coarsely than grey.
+        smooth = cv2.medianBlur(self.values, 5)
+        codes, names = MaskPixels(smooth).classes()
+        flat = np.atleast_3d(_spread(smooth, 5)).max(axis=2) <= noise
+        used, counts = np.unique(codes[flat], return_counts=True)
+        found = distinct_tones(names[used[index]][0] for index in np.argsort(-counts) if counts[index] > 3)
+        return [(next((key for key in listed if _is_shade_of(key, name)), name),) for name in found]
 
     def classes(self) -> tuple[NDArray, dict[int, tuple[str, ...]]]:
         """A code for each pixel, and for each code in use the names it goes by: its number, its colour or both."""
@@ -49,7 +71,12 @@ class MaskPixels:
         between = (grey > _JPEG_NOISE) & (grey < 255 - _JPEG_NOISE)
         middle_class = between & (_spread(grey, 3) <= _JPEG_NOISE // 4)
         faint_class = (grey > 0) & (grey <= _JPEG_NOISE) & (_spread(grey, 9) == 0)  # Wider than a JPEG's blocks.
-        if _has_area(middle_class) or _has_area(faint_class):
+        light_class = (grey >= 255 - _JPEG_NOISE) & (
+            (grey < top - _SAME_TONE) & (_spread(grey, 3) <= _JPEG_NOISE // 4)
+            if self.is_lossy
+            else (grey < top - 3) & (_spread(grey, 5) == 0)
+        )
+        if any(map(_has_area, (middle_class, faint_class, light_class))):
             return None
         return np.where(between, grey, (grey > 127) * 255).astype(np.uint8)
 
@@ -80,8 +107,10 @@ class ClassFile:
 
     def regions(self) -> dict[Role, Coverage]:
         pixels = read_mask(self.path)
-        codes, names = pixels.classes()
         listed = dict(self.roles)
+        if pixels.is_lossy and pixels.values.ndim == 2:
+            pixels = _nearest_greys(pixels, listed, self.path)
+        codes, names = pixels.classes()
         roles = {code: _role_of(aliases, listed) for code, aliases in names.items()}
         if unknown := [code for code, role in roles.items() if role is None]:
             if pixels.values.ndim == 2 or _has_area(np.isin(codes, unknown) & _is_far(pixels.values, listed)):
@@ -104,7 +133,7 @@ class MaskFiles:
     finished: bool = False
     """The iris mask is known to leave out the pupil, so it stays exactly as published."""
 
-    def labels(self, height: int, width: int) -> Labels:
+    def labels(self, height: int, width: int, exposed: bool) -> Labels:
         regions: dict[Role, Coverage] = {}
         for file in self.files:
             for role, region in file.regions().items():
@@ -114,9 +143,7 @@ class MaskFiles:
                         f"but {file.path} is {region.shape[1]}x{region.shape[0]}"
                     )
                 regions[role] = region
-        if self.finished:
-            return Labels(regions.get("iris"), regions.get("pupil"), regions.get("limbus"))
-        return compose(regions)
+        return compose(regions, exposed, self.finished)
 
 
 def read_mask(path: Path) -> MaskPixels:
@@ -125,6 +152,7 @@ def read_mask(path: Path) -> MaskPixels:
         return MaskPixels(_read_array(path))
     with open_image(path) as image:
         ImageOps.exif_transpose(image, in_place=True)
+        is_lossy = image.format in ("JPEG", "MPO")
         if image.mode == "P":
             palette = np.zeros((256, 3), np.uint8)
             colours = np.array(image.getpalette(), np.uint8).reshape(-1, 3)
@@ -133,14 +161,46 @@ def read_mask(path: Path) -> MaskPixels:
             used = palette[np.flatnonzero(np.bincount(indices.ravel()))]
             return MaskPixels(palette[indices, 0]) if _is_grey(used) else MaskPixels(indices, palette)
         if image.mode in ("L", "F") or image.mode.startswith("I"):
-            return MaskPixels(_whole_numbers(np.asarray(image), path))
+            return MaskPixels(_whole_numbers(np.asarray(image), path), is_lossy=is_lossy)
         rgba = np.asarray(image.convert("RGBA"))
     rgb, alpha = rgba[..., :3], rgba[..., 3]
-    if alpha.min() < 255:  # Painted on a transparent layer, perhaps in black.
+    is_unused = alpha.max() <= 127 and (rgb != rgb[0, 0]).any()  # Some programs save all of it as transparent.
+    if alpha.min() < 255 and not is_unused:  # Painted on a transparent layer, perhaps in black.
         rgb = rgb * (alpha[..., None] > 127)
         if not rgb.any():
             return MaskPixels(alpha)
-    return MaskPixels(np.ascontiguousarray(rgb[..., 0] if _is_grey(rgb) else rgb))
+    return MaskPixels(np.ascontiguousarray(rgb[..., 0] if _is_grey(rgb) else rgb), is_lossy=is_lossy)
+
+
+def distinct_tones(names: Iterable[str]) -> list[str]:
+    """Of these values or colours, each that is not merely a shade of an earlier one, or of the background."""
+    kept: list[str] = []
+    for name in names:
+        if not any(_is_shade_of(name, other) for other in (BACKGROUND[0], *kept)):
+            kept.append(name)
+    return kept
+
+
+def _tone(name: str) -> tuple[int, ...]:
+    return tuple(bytes.fromhex(name[1:])) if name[0] == "#" else (int(name),) * 3
+
+
+def _is_shade_of(name: str, other: str) -> bool:
+    noise = _JPEG_NOISE if "#" in name + other else _SAME_TONE
+    return max(abs(a - b) for a, b in zip(_tone(name), _tone(other), strict=True)) <= noise
+
+
+def _nearest_greys(pixels: MaskPixels, listed: Mapping[str, Role], path: Path) -> MaskPixels:
+    """Undo JPEG's noise in a grey class map. An area near no listed class keeps its value, and so is refused."""
+    levels = np.array(sorted({0, *(_tone(name)[0] for name in listed if len(set(_tone(name))) == 1)}))
+    if np.diff(levels).min(initial=255) <= _SAME_TONE:
+        raise InputError(f"{path}: JPEG cannot keep classes as near as {_some([*map(str, levels)])} apart; use PNG")
+    smooth = cv2.medianBlur(pixels.values, 3)
+    nearest = levels[np.abs(np.arange(256)[:, None] - levels).argmin(axis=1)][smooth]
+    strange = np.abs(nearest - smooth) > _SAME_TONE
+    return MaskPixels(
+        (np.where(strange, np.median(smooth[strange]), nearest) if _has_area(strange) else nearest).astype(np.uint8)
+    )
 
 
 def _read_array(path: Path) -> NDArray:
@@ -148,7 +208,7 @@ def _read_array(path: Path) -> NDArray:
         values = np.squeeze(np.lib.format.read_array(file))
     if values.ndim != 2 or not values.size or values.dtype.kind not in "biuf":
         raise InputError(f"{path}: a mask must be an HxW array of numbers, not {values.dtype} of shape {values.shape}")
-    return _whole_numbers(values, path)
+    return _whole_numbers(np.where(values == -1, 255, values), path)  # Labelme's "ignore", as its PNG files have it.
 
 
 def _whole_numbers(values: NDArray, path: Path) -> NDArray:

@@ -3,39 +3,24 @@
 import posixpath
 import re
 from collections import Counter, defaultdict
-from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-
-from keras_iris.data.classes import TARGETS, Role, ambiguous_classes, role_of_name
-from keras_iris.data.formats.mask_pixels import BACKGROUND, ClassFile, MaskFiles, MaskPixels, RegionFile, read_mask
+from keras_iris.data.classes import TARGETS, Role, role_of_name
+from keras_iris.data.formats.mask_classes import Kind, settle_kinds
+from keras_iris.data.formats.mask_pixels import ClassFile, MaskFiles, RegionFile
 from keras_iris.data.images import IMAGE_SUFFIXES
 from keras_iris.data.layout import IMAGE_FOLDERS, Entry, Layout, Reading, comparable, folder_name
-from keras_iris.data.text_files import parsing, read_text
 from keras_iris.errors import InputError
 
 _ANY_MASK = "masks?|labels?|annotations?|gt|groundtruths?|seg|segmentations?|segmentationclass(?:png)?"
-_REGION = "irisedge|pupiledge|iris|pupil|limbus"
+_REGION = "irisedge|pupiledge|iris|pupil|limbus|sclera|opening"
 _MASK_FOLDER = re.compile(rf"(?:train|val|test)?({_REGION})?(?:{_ANY_MASK})({_REGION})?")
 _MASK_NAME = re.compile(
-    rf"(?P<stem>.+?)(?P<mark>[_\-. ](?P<region>iris|pupil|limbus)(?:[_\-. ]?(?:{_ANY_MASK}))?"
+    rf"(?P<stem>.+?)(?P<mark>[_\-. ](?P<region>iris|pupil|limbus|sclera|opening)(?:[_\-. ]?(?:{_ANY_MASK}))?"
     rf"|[_\-. ]?(?:{_ANY_MASK}|m))"
 )
 _MASK_PREFIX = re.compile(rf"(?P<mark>(?:{_ANY_MASK}|operator[a-z])[_\-])(?P<stem>.+)")
 _NIR_ISL_MASK = "segmentationclass"
-_FILES_TO_PROBE = 24
-
-
-@dataclass
-class _Kind:
-    """The mask files that share a folder name and a mark in their names, by the picture that each belongs to."""
-
-    name: str
-    role: Role | None
-    """None where the name does not say which region they show."""
-    files: defaultdict[Path, list[Path]] = field(default_factory=lambda: defaultdict(list))
 
 
 def recognises(layout: Layout) -> bool:
@@ -56,14 +41,14 @@ def read(layout: Layout) -> Reading:
             f"{layout.root}: no mask's name matches an image's, such as {strays[0]} and {images[0]}; "
             "give the masks' path under [masks] in a description"
         )
-    classes = {kind.name: _class_roles(kind, layout) for kind in kinds}
-    _check_distinct(kinds, classes, layout)
+    kinds, previews = settle_kinds(kinds, layout)
+    notes += [f"The files in {kind.name} are taken for previews or copies of the labels." for kind in previews]
     notes += [
         f"The black and white masks in {kind.name} are read as the visible iris."
         for kind in kinds
-        if kind.role is None and not classes[kind.name] and folder_name(kind.name) != _NIR_ISL_MASK
+        if kind.role is None and not kind.classes and folder_name(kind.name) != _NIR_ISL_MASK
     ]
-    finished = any(folder_name(kind.name) == _NIR_ISL_MASK and not classes[kind.name] for kind in kinds)
+    finished = any(folder_name(kind.name) == _NIR_ISL_MASK and not kind.classes for kind in kinds)
     entries = []
     for image in images:
         files: list[RegionFile | ClassFile] = []
@@ -72,8 +57,8 @@ def read(layout: Layout) -> Reading:
             paths = kind.files.get(image, [])
             if len(paths) > 1:
                 faults.append(f"more than one mask: {' and '.join(map(str, paths))}")
-            elif paths and classes[kind.name]:
-                files.append(ClassFile(paths[0], classes[kind.name]))
+            elif paths and kind.classes:
+                files.append(ClassFile(paths[0], kind.classes))
             elif paths:
                 files.append(RegionFile(paths[0], kind.role or "iris", layout.description.inverted))
             elif not layout.description.partial:
@@ -86,15 +71,17 @@ def read(layout: Layout) -> Reading:
     return Reading(entries, notes)
 
 
-def _pair_by_template(layout: Layout) -> tuple[list[Path], list[_Kind], list[Path]]:
-    images = [path for path in layout.with_suffix(*IMAGE_SUFFIXES) if layout.is_wanted(path)]
+def _pair_by_template(layout: Layout) -> tuple[list[Path], list[Kind], list[Path]]:
+    # A preview has its picture's stem, so a template would give it that picture's label.
+    images = [path for path in pictures_of(layout) if layout.is_wanted(path)]
+    images = images or [path for path in layout.with_suffix(*IMAGE_SUFFIXES) if layout.is_wanted(path)]
     templates = {key: template.replace("\\", "/") for key, template in layout.description.masks.items()}
     by_path = {comparable(layout.relative(path)): path for path in layout.files}
     shapes = [re.sub(r"\\{folder\\}/?|\\{stem\\}", ".*", re.escape(comparable(text))) for text in templates.values()]
     masks = {path for name, path in by_path.items() if any(re.fullmatch(shape, name) for shape in shapes)}
     kinds = []
     for key, template in templates.items():
-        kind = _Kind(template, role_of_name(key))
+        kind = Kind(template, role_of_name(key))
         for image in images:
             written = posixpath.normpath(
                 template.format(stem=image.stem, folder="/".join(layout.folders(image)) or ".")
@@ -108,14 +95,14 @@ def _pair_by_template(layout: Layout) -> tuple[list[Path], list[_Kind], list[Pat
     return [image for image in images if image in paired or image not in masks], kinds, []
 
 
-def _pair_by_name(layout: Layout) -> tuple[list[Path], list[_Kind], list[Path]]:
+def _pair_by_name(layout: Layout) -> tuple[list[Path], list[Kind], list[Path]]:
     pictures, masks = _tell_apart(layout)
     by_stem = defaultdict(list)
     by_place = defaultdict(list)
     for image in pictures:
         by_stem[comparable(image.stem)].append(image)
         by_place[_place(layout, image), comparable(image.stem)].append(image)
-    kinds: dict[str, _Kind] = {}
+    kinds: dict[str, Kind] = {}
     strays = []
     for mask, folder in masks.items():
         stem, mark, region = comparable(mask.stem), "", None
@@ -127,7 +114,7 @@ def _pair_by_name(layout: Layout) -> tuple[list[Path], list[_Kind], list[Path]]:
             continue
         role = region or _role_of_folder(folder)
         name = "/".join(filter(None, (re.sub("(?i)^(train|val|test)[_ -]?", "", folder), mark))) or "*.npy"
-        kinds.setdefault(comparable(name), _Kind(name, role)).files[owners[0]].append(mask)
+        kinds.setdefault(comparable(name), Kind(name, role)).files[owners[0]].append(mask)
     return [image for image in pictures if layout.is_wanted(image)], list(kinds.values()), strays
 
 
@@ -181,71 +168,3 @@ def _place(layout: Layout, path: Path) -> tuple[str, ...]:
         for name in layout.folders(path)
         if folder_name(name) not in (*IMAGE_FOLDERS, *TARGETS) and not _MASK_FOLDER.fullmatch(folder_name(name))
     )
-
-
-def _class_roles(kind: _Kind, layout: Layout) -> tuple[tuple[str, Role], ...]:
-    """The meaning of each value or colour in a kind of mask, or nothing if it is black and white."""
-    description = layout.description
-    probed = _probe([paths[0] for paths in kind.files.values()])
-    several = [pixels for pixels in probed if pixels.as_region() is None]
-    is_binary = 2 * len(several) <= sum(bool(pixels.values.any()) for pixels in probed)
-    if kind.role and is_binary:
-        return ()
-    names = _class_names(layout)
-    roles = {key: role for key, name in names.items() if (role := description.role_of(name) or role_of_name(name))}
-    roles |= {
-        key.lower(): role for key, role in description.classes.items() if re.fullmatch(r"(?i)\d+|#[\da-f]{6}", key)
-    }
-    seen = {aliases for pixels in probed for aliases in _large_classes(pixels)}
-    if any(roles.get(alias) in TARGETS for aliases in seen for alias in aliases):
-        return tuple(roles.items())
-    if is_binary and not description.classes:
-        return ()
-    found = sorted({aliases[0] for aliases in seen} - set(BACKGROUND), key=lambda name: (len(name), name))
-    if kind.role and len(found) == 1:
-        return ((found[0], kind.role),)
-    cause = f"the masks in {kind.name} hold the classes {', '.join(found)}, and nothing says which is iris or pupil"
-    raise ambiguous_classes(layout.root, cause, found)
-
-
-def _probe(paths: list[Path]) -> list[MaskPixels]:
-    probed = []
-    for path in paths[:: -(-len(paths) // _FILES_TO_PROBE)]:
-        with suppress(InputError):  # The audit reports it, with all the others.
-            probed.append(read_mask(path))
-    return probed
-
-
-def _large_classes(pixels: MaskPixels) -> list[tuple[str, ...]]:
-    """The classes of a mask, less the many rare shades of blended edges."""
-    codes, names = pixels.classes()
-    if len(names) <= 16:
-        return list(names.values())
-    used, counts = np.unique(codes, return_counts=True)
-    return [names[code] for code in used[np.argsort(-counts)[:8]].tolist()]
-
-
-def _class_names(layout: Layout) -> dict[str, str]:
-    """Class names by colour from CVAT's labelmap.txt, or by value from Labelme's class_names.txt."""
-    names = {}
-    for path in layout.with_suffix(".txt"):
-        if path.name in ("labelmap.txt", "class_names.txt"):
-            lines = [line.strip() for line in read_text(path).splitlines() if line.strip() and line[0] != "#"]
-            with parsing(path, "class-list text"):
-                for index, line in enumerate(lines):
-                    name, _, colour = line.partition(":")
-                    key = "#" + bytes(map(int, colour.split(":")[0].split(","))).hex() if colour else str(index)
-                    names[key] = name
-    return names
-
-
-def _check_distinct(kinds: list[_Kind], classes: dict[str, tuple[tuple[str, Role], ...]], layout: Layout) -> None:
-    sources: dict[Role, str] = {}
-    for kind in kinds:
-        roles: set[Role] = {role for _, role in classes[kind.name]} or {kind.role or "iris"}
-        for role in roles - {"ignore"}:
-            if sources.setdefault(role, kind.name) != kind.name:
-                raise InputError(
-                    f"{layout.root}: both {sources[role]} and {kind.name} could be the {role} masks; "
-                    "give the path of each kind under [masks] in a description"
-                )

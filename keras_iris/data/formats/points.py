@@ -9,8 +9,8 @@ from keras_iris.data.classes import plain
 from keras_iris.data.images import IMAGE_SUFFIXES
 from keras_iris.data.layout import Layout
 from keras_iris.data.sample import Point
-from keras_iris.data.text_files import parsing, read_text
 from keras_iris.errors import InputError
+from keras_iris.text_files import parsing, read_text
 
 _COLUMNS = ("image", "pupil_x", "pupil_y", "tolerance")
 _HEADER = re.compile(r"pupil[_ -]?x\W*?([,;\t|])|([,;\t|])\W*pupil[_ -]?x", re.IGNORECASE)

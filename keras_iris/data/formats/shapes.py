@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from keras_iris.errors import InputError
 from keras_iris.labels import Coverage
 
 _LINES_PER_PIXEL = 8
@@ -75,6 +76,8 @@ class Runs:
             raise ValueError(f"a mask's runs do not add up to its size, {self.width}x{self.height}")
 
     def coverage(self, height: int, width: int) -> Coverage:
+        if self.height > 2 * height or self.width > 2 * width:
+            raise InputError(f"a mask of {self.width}x{self.height} pixels does not fit the {width}x{height} image")
         flat = np.repeat((np.arange(len(self.lengths)) % 2 * 255).astype(np.uint8), self.lengths)
         box = flat.reshape((self.height, self.width), order="F" if self.by_column else "C")
         top, left = max(self.top, 0), max(self.left, 0)

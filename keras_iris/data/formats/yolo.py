@@ -6,11 +6,11 @@ from pathlib import Path
 
 import yaml
 
-from keras_iris.data.formats.drawings import Drawing, settle
+from keras_iris.data.formats.drawings import BOX, Drawing, settle
 from keras_iris.data.formats.shapes import Polygon, Shape
 from keras_iris.data.layout import Layout, Reading
-from keras_iris.data.text_files import parsing, read_text
 from keras_iris.errors import InputError
+from keras_iris.text_files import parsing, read_text
 
 _NAME_LISTS = ("classes.txt", "obj.names")
 _FILES_TO_PROBE = 20
@@ -65,7 +65,7 @@ def _numbers(words: list[str], where: str) -> list[float]:
 
 def _shape(coordinates: list[float]) -> Shape | str:
     if len(coordinates) == 4:
-        return "it is a box, not a polygon"
+        return BOX
     if any(not -_OVERSHOOT <= value <= 1 + _OVERSHOOT for value in coordinates):
         return "its coordinates must be shares of the width and height, from 0 to 1"
     try:
@@ -97,8 +97,11 @@ def _names_in_yaml(path: Path) -> dict[str, str]:
         try:
             content = yaml.safe_load(path.read_bytes())
         except yaml.YAMLError as error:
-            raise ValueError(error) from error
+            raise ValueError(" ".join(str(error).split())) from error
         names = (content.get("names") if isinstance(content, dict) else None) or []
         if not isinstance(names, dict | list):
             raise ValueError("names must be a list, or a name for each number")
-        return {str(key): str(name) for key, name in (names.items() if isinstance(names, dict) else enumerate(names))}
+        names = names if isinstance(names, dict) else dict(enumerate(names))
+        if any(isinstance(name, dict | list) for name in names.values()):
+            raise ValueError("each of its names must be plain text")
+        return {str(key): str(name) for key, name in names.items()}
