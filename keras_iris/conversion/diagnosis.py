@@ -11,7 +11,7 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from keras_iris.conversion.convert import Windows, converter_for, converter_silenced
-from keras_iris.runtime.network import TFLiteNetwork
+from keras_iris.runtime.network import open_interpreter
 
 WORST_LAYERS, PROBE_WINDOWS = 5, 24
 GPU_OPS = frozenset(
@@ -55,7 +55,7 @@ def _size(values: NDArray, *_quantised: Any) -> float:
 
 
 def undelegated_ops(path: Path) -> dict[str, list[str]]:
-    nodes = TFLiteNetwork(path).interpreter._get_ops_details()
+    nodes = open_interpreter(path)._get_ops_details()
     return {"xnnpack": _left_by_xnnpack(nodes), "gpu": sorted({n["op_name"] for n in nodes} - GPU_OPS - {"DELEGATE"})}
 
 

@@ -3,46 +3,50 @@
 import os
 from collections.abc import Callable
 from typing import Any
-from unittest import mock
 
 import keras
 import numpy as np
 import tensorflow as tf
 
 from keras_iris.conversion.convert import Windows
+from keras_iris.conversion.qat_layers import QAT_SETTINGS, qat_obstacle
+from keras_iris.conversion.standalone_graph import TENSORFLOW
 from keras_iris.errors import InputError
 from keras_iris.models.blocks import HEAD
 from keras_iris.progress import Progress
+from keras_iris.runtime.feeding import as_logits
+from keras_iris.runtime.network import KerasNetwork
 
-# Importing tfmot sets TF_USE_LEGACY_KERAS, which must not outlive the import.
-with mock.patch.dict(os.environ):
+# Importing tfmot sets this, which must not outlive the import.
+_legacy_setting = os.environ.get("TF_USE_LEGACY_KERAS")
+try:
     import tensorflow_model_optimization as tfmot
     import tf_keras
     from tensorflow_model_optimization.python.core.quantization.keras.default_8bit.default_8bit_quantizers import (
         Default8BitConvWeightsQuantizer,
     )
+finally:
+    os.environ.pop("TF_USE_LEGACY_KERAS", None)
+    if _legacy_setting is not None:
+        os.environ["TF_USE_LEGACY_KERAS"] = _legacy_setting
 
 toolkit = tfmot.quantization.keras
 LEARNING_RATE = 3e-5
 HEADROOM = 4.0
 """A layer's range ends at this many times its 99th percentile. Rare peaks would waste most of the 256 steps."""
 LOGIT_LIMIT = 12.0
-CONVOLUTIONS = ("Conv2D", "DepthwiseConv2D", "Conv2DTranspose")
-SETTINGS = {
-    "Conv2D": ("filters", "kernel_size", "strides", "padding", "dilation_rate", "activation", "use_bias"),
-    "Conv2DTranspose": ("filters", "kernel_size", "strides", "padding", "activation", "use_bias"),
-    "DepthwiseConv2D": ("kernel_size", "strides", "padding", "depth_multiplier", "activation", "use_bias"),
-    "BatchNormalization": ("epsilon",),
-    "ReLU": ("max_value",),
-    "Activation": ("activation",),
-    "MaxPooling2D": ("pool_size", "strides", "padding"),
-    "ZeroPadding2D": ("padding",),
-    "Add": (),
-    "Multiply": (),
-    "Concatenate": ("axis",),
-    "Reshape": ("target_shape",),
-}
-SCALE_KEEPERS = ("Activation", "MaxPooling2D", "ZeroPadding2D", "Reshape")
+SCORE_WEIGHT = 0.02
+"""Of each score's cross-entropy, beside the mean of the maps'."""
+CONVOLUTIONS = ("Conv2D", "DepthwiseConv2D", "Conv2DTranspose", "SeparableConv2D")
+SCALE_KEEPERS = (
+    "Activation",
+    "MaxPooling2D",
+    "AveragePooling2D",
+    "UpSampling2D",
+    "ZeroPadding2D",
+    "Cropping2D",
+    "Reshape",
+)
 """These keep their input's scale, or have a fixed one."""
 
 
@@ -80,30 +84,50 @@ class Rounding(toolkit.QuantizeConfig):  # type: ignore[name-defined]
 
 
 def train_aware(
-    model: keras.Model, calibration: Windows, batch: Callable[[int], Windows], steps: int, progress: Progress
+    network: KerasNetwork, calibration: Windows, batch: Callable[[int], Windows], steps: int, progress: Progress
 ) -> Any:
-    """A twin that rounds as int8 will, taught to give the float model's maps. So it needs no labels."""
-    with toolkit.quantize_scope({"Rounding": Rounding}):
-        student = toolkit.quantize_apply(legacy_twin(model, annotated=True))
+    """A twin that rounds as int8 will, taught to give the float model's answers. So it needs no labels."""
+    model, scores = network.model, len(network.spec.scores)
+    weights = np.ones(model.output_shape[1:], np.float32)
+    weights /= weights.size
+    weights.reshape(-1)[weights.size - scores :] = SCORE_WEIGHT
+    student = _rounding_twin(model, kernels=True)
     _set_ranges(student, model, calibration)
     optimiser = tf_keras.optimizers.Adam(tf_keras.optimizers.schedules.CosineDecay(LEARNING_RATE, steps))
 
     @tf.function(autograph=False)
     def step(windows: Windows) -> None:
-        wanted = tf.sigmoid(model(windows, training=False))
+        wanted = tf.sigmoid(as_logits(model(windows, training=False), network.spec, TENSORFLOW))
         with tf.GradientTape() as tape:
-            loss = tf.reduce_mean(tf.nn.sigmoid_cross_entropy_with_logits(wanted, student(windows, training=True)))
+            logits = as_logits(student(windows, training=True), network.spec, TENSORFLOW)
+            errors = tf.nn.sigmoid_cross_entropy_with_logits(wanted, logits)
+            loss = tf.reduce_sum(tf.reduce_mean(errors, axis=0) * weights)
         optimiser.apply_gradients(
             zip(tape.gradient(loss, student.trainable_variables), student.trainable_variables, strict=True)
         )
 
     for index in progress.track("Quantisation-aware training", range(steps), steps):
         step(batch(index))
-    return student
+    # The converter rounds the kernels to the same steps, but it widens those of a nearly dead channel. Held to the
+    # student's, that channel's bias would overflow.
+    result = _rounding_twin(model, kernels=False)
+    learned = {(layer.name, weight.name): weight for layer in student.layers for weight in layer.weights}
+    for layer in result.layers:
+        for weight in layer.weights:
+            weight.assign(learned[layer.name, weight.name])
+    return result
 
 
-def legacy_twin(model: keras.Model, annotated: bool = False) -> Any:
+def _rounding_twin(model: keras.Model, kernels: bool) -> Any:
+    tf_keras.backend.clear_session()  # So that two twins' layers get the same names.
+    with toolkit.quantize_scope({"Rounding": Rounding}):
+        return toolkit.quantize_apply(legacy_twin(model, annotated=True, kernels=kernels))
+
+
+def legacy_twin(model: keras.Model, annotated: bool = False, kernels: bool = True) -> Any:
     """The same flat graph and weights on `tf_keras`, with batch norm frozen."""
+    if obstacle := qat_obstacle(model):
+        raise InputError(obstacle)
     source = tf_keras.Input(model.input_shape[1:])
     tensors = {id(model.input): source}
     fused = {
@@ -113,9 +137,10 @@ def legacy_twin(model: keras.Model, annotated: bool = False) -> Any:
     }
     for layer in model.layers[1:]:
         kind, config = type(layer).__name__, layer.get_config()
-        if kind not in SETTINGS:
-            raise InputError(f"Quantisation-aware training does not know {layer.name}, a {kind} layer.")
-        settings = {name: config[name] for name in SETTINGS[kind]}
+        if "Dropout" in kind:
+            tensors[id(layer.output)] = tensors[id(layer.input)]
+            continue
+        settings = {name: config[name] for name in QAT_SETTINGS[kind]}
         twin = getattr(tf_keras.layers, kind)(name=layer.name, trainable=kind in CONVOLUTIONS, **settings)
         inputs = keras.tree.map_structure(lambda tensor: tensors[id(tensor)], layer.input)
         tensors[id(layer.output)] = twin(inputs)
@@ -123,7 +148,7 @@ def legacy_twin(model: keras.Model, annotated: bool = False) -> Any:
         if annotated:
             # TFLite fuses batch norm and ReLU into what precedes them.
             rounds = id(layer.output) not in fused and kind not in SCALE_KEEPERS
-            wrapped = toolkit.quantize_annotate_layer(twin, Rounding(kind == "Conv2D", rounds))
+            wrapped = toolkit.quantize_annotate_layer(twin, Rounding(kernels and kind == "Conv2D", rounds))
             wrapped.trainable = kind in CONVOLUTIONS
             tensors[id(layer.output)] = wrapped(inputs)
     return tf_keras.Model(source, tensors[id(model.output)])
@@ -140,7 +165,8 @@ def _set_ranges(student: Any, model: keras.Model, calibration: Windows) -> None:
     windows = calibration[:: max(len(calibration) // 48, 1)]
     for name, values in probe.predict(windows, batch_size=8, verbose=0).items():
         typical = np.percentile(np.abs(values[values != 0]), 99) if values.any() else 0.0
-        limit = LOGIT_LIMIT if name.startswith(HEAD) else HEADROOM * typical
-        low, high = max(values.min(), -limit), min(values.max(), limit)
+        low, high = max(values.min(), -HEADROOM * typical), min(values.max(), HEADROOM * typical)
+        if name.startswith(HEAD):
+            low, high = -LOGIT_LIMIT, LOGIT_LIMIT  # One range for all, so that joining them rounds nothing again.
         ranges[name]["min_var"].assign(min(low, 0.0))
         ranges[name]["max_var"].assign(max(high, 1e-3))

@@ -1,5 +1,1 @@
-"""Losses, the fit loop and runs."""
-
-from keras_iris.quiet import load_keras
-
-load_keras()
+"""From datasets to a float model. The feed's modules import no Keras, so that its worker processes stay light."""

@@ -1,63 +1,99 @@
 """From a stored view to one training example, through the runtime's own window and normalisation."""
 
-from collections.abc import Sequence
+import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from keras_iris.data.sample import Sample
+from keras_iris.boundary import Ellipse
 from keras_iris.renderer.canvas import Dice
-from keras_iris.runtime.window import Window, standardise
-from keras_iris.training.views import View, whole_view
+from keras_iris.runtime.feeding import normalised
+from keras_iris.runtime.spec import PIXEL_RANGES, ModelSpec
+from keras_iris.runtime.window import OPENING_REACH, Window
+from keras_iris.training.targets import Example, target_of
+from keras_iris.training.views import View
 
 MEAN_REACH = 1.45
 """In iris radii. The runtime's own window is at the tight end of those around this, where the maps are finest."""
 DECOY_DRAWS = 10
 """What passes for an eye is dark, so a close window without one is aimed at the darkest of this many pixels."""
-Example = tuple[NDArray[np.float32], NDArray[np.float32]]
-"""The input (size, size, 1), and the target (size, size, 6): three label maps, then where each is known."""
+DECOY_SHARE, PUPIL_SHARE = 0.05, 0.025
+"""Of close windows, those aimed at something dark though there is an eye, and at the pupil as if it were the iris."""
+TIGHT_SHARE, CUT_SHARE = 0.09, 0.07
+"""Of close windows, those whose picture is cropped inside the iris all round, and on one side."""
+OPENING_SHARE = 0.15
+"""Of wide windows, those framed around the whole eye."""
+TURNED_SHARE = {False: 0.42, True: 0.2}
+"""Of wide windows and of close ones. The runtime stands the close window upright, so that needs fewer."""
+TILT_DEGREES = 10.0
 
 
-def plain_examples(samples: Sequence[Sample], input_size: int, output_size: int) -> Example:
-    """Each sample at its own resolution, framed as the runtime's first pass and, if it has an iris, as its second."""
-    examples = []
-    for sample in samples:
-        image, labels = sample.load()
-        view = whole_view(image, labels)
-        for window in (Window.whole(image.shape), *([Window.around(view.iris)] if view.iris else [])):
-            examples.append((window.network_input(image, input_size)[..., None], _target(view, window, output_size)))
-    return stacked(examples)
+def augmented_example(view: View, close: bool, spec: ModelSpec, cells: int, dice: Dice) -> Example:
+    """Reframed, tilted, mirrored, turned and relit."""
+    if dice.chance(0.5):
+        view = _mirrored(view)
+    # The renderer has tilted its eyes already.
+    if not view.rendered and dice.chance(0.6):
+        view = _tilted(view, dice.around(TILT_DEGREES))
+    window, frame = _close_framing(view, dice) if close else (_wide_window(view, dice), None)
+    seen = window.moved(-frame[1].start, -frame[0].start) if frame else window
+    plain = seen.sample(view.grey[frame] if frame else view.grey, spec.input_size)
+    grey = _relit(plain, dice)
+    if spec.normalisation in PIXEL_RANGES:  # Relighting leaves the scale to standardising, which these models lack.
+        grey = (grey * (float(plain.mean()) * dice.log_between(0.7, 1.4) / max(float(grey.mean()), 1e-6))).clip(0, 255)
+    turn = dice.count(1, 3) if spec.scores and dice.chance(TURNED_SHARE[close]) else 0
+    return np.atleast_3d(np.rot90(normalised(grey, spec), turn)), target_of(view, window, cells, frame, turn).row(
+        spec, cells
+    )
 
 
-def stacked(examples: Sequence[Example]) -> Example:
-    return np.stack([image for image, _ in examples]), np.stack([target for _, target in examples])
+def side_by_side(left: View, right: View) -> View:
+    """As a camera that films both eyes stores them."""
+    height, width = min(len(left.grey), len(right.grey)), left.grey.shape[1]
+    pixels = np.hstack([left.pixels[:height], right.pixels[:height]])
+    sites = left.sites + right.placed(pixels, 1, width, 0).sites
+    return replace(left, pixels=pixels, sites=tuple(site for site in sites if site.iris.cy < height))
 
 
-def augmented_example(view: View, close: bool, input_size: int, output_size: int, dice: Dice, turn: float) -> Example:
-    """Reframed, turned by about `turn` degrees, mirrored and relit."""
-    window = _close_window(view, dice) if close else _wide_window(view, dice)
-    if turn and dice.chance(0.6):
-        view = _turned(view, window, dice.around(turn))
-    grey = _relit(window.sample(view.pixels[..., 0], input_size), dice)
-    image, target = standardise(grey)[..., None], _target(view, window, output_size)
-    return (image[:, ::-1], target[:, ::-1]) if dice.chance(0.5) else (image, target)
-
-
-def _close_window(view: View, dice: Dice) -> Window:
-    """As the first pass would aim it: roughly at the iris or, with no iris, at whatever fooled it."""
-    if view.iris is None:
-        height, width = view.pixels.shape[:2]
-        spots = dice.rng.integers((height, width), size=(DECOY_DRAWS, 2))
-        y, x = spots[view.pixels[spots[:, 0], spots[:, 1], 0].argmin()].tolist()
-        return Window(x, y, max(height, width) * dice.log_between(0.18, 1.0))
-    iris, error = view.iris, 0.07 if dice.chance(0.8) else 0.2
+def _close_framing(view: View, dice: Dice) -> tuple[Window, tuple[slice, slice] | None]:
+    """As the first pass would aim it: roughly at the iris, or at whatever fooled it. Perhaps in a cropped picture."""
+    if not view.sites or dice.chance(DECOY_SHARE):
+        spots = dice.rng.integers(view.grey.shape, size=(DECOY_DRAWS, 2))
+        y, x = spots[view.grey[spots[:, 0], spots[:, 1]].argmin()].tolist()
+        return Window(x, y, max(view.grey.shape) * dice.log_between(0.18, 1.0)), None
+    site = view.sites[0 if dice.chance(0.35) else dice.count(0, len(view.sites) - 1)]
+    iris = site.iris
+    frame = _crop(iris, view.grey.shape, dice) if site.state == "open" or dice.chance(0.3) else None
+    if frame and dice.chance(0.4):
+        return Window.whole(view.grey[frame].shape).moved(frame[1].start, frame[0].start), frame
+    # A tracked window stays where the iris last was.
+    error = 0.07 if dice.chance(0.3 if site.state == "shut" else 0.75) else 0.2
     cx, cy = (centre + dice.around(1.3 * error * iris.a) for centre in (iris.cx, iris.cy))
-    return Window(cx, cy, 2 * MEAN_REACH * iris.a * np.exp(dice.around(error)))
+    zoom = dice.between(0.35, 0.75) if dice.chance(0.2 if frame else PUPIL_SHARE) else math.exp(dice.around(error))
+    return Window(cx, cy, 2 * MEAN_REACH * iris.a * zoom), frame
+
+
+def _crop(iris: Ellipse, shape: tuple[int, ...], dice: Dice) -> tuple[slice, slice] | None:
+    if dice.chance(TIGHT_SHARE):
+        reaches = dice.between(0.62, 1.15) + dice.rng.normal(0, 0.07, 4)
+    elif dice.chance(CUT_SHARE):
+        reaches = dice.rng.permutation([dice.between(0.05, 1), dice.between(0.6, 3), 3, 3])
+    else:
+        return None
+    top, bottom, left, right = (np.array([-1, 1, -1, 1]) * reaches * iris.a + np.repeat([iris.cy, iris.cx], 2)).tolist()
+    rows = slice(max(round(top), 0), min(round(bottom), shape[0]))
+    columns = slice(max(round(left), 0), min(round(right), shape[1]))
+    return (rows, columns) if min(rows.stop - rows.start, columns.stop - columns.start) > 4 else None
 
 
 def _wide_window(view: View, dice: Dice) -> Window:
-    height, width = view.pixels.shape[:2]
+    if view.sites and dice.chance(OPENING_SHARE):
+        iris = view.sites[0].iris
+        cx, cy = (centre + dice.around(0.3 * iris.a) for centre in (iris.cx, iris.cy))
+        return Window(cx, cy, 2 * OPENING_REACH * iris.a * math.exp(dice.around(0.15)))
+    height, width = view.grey.shape
     side = max(height, width) * dice.one_of((2, 0.97, 1.03), (2, 0.7, 1), (0.5, 1, 1.25))
     cx, cy = (
         length / 2 + (max(length - side, 0) / 2 + 0.03 * side) * dice.between(-1, 1) for length in (width, height)
@@ -65,10 +101,19 @@ def _wide_window(view: View, dice: Dice) -> Window:
     return Window(cx, cy, side)
 
 
-def _turned(view: View, window: Window, degrees: float) -> View:
-    rotation = cv2.getRotationMatrix2D((window.cx, window.cy), degrees, 1)
-    pixels = cv2.warpAffine(view.pixels, rotation, view.pixels.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
-    return View(np.asarray(pixels, np.uint8), view.known, None)
+def _mirrored(view: View) -> View:
+    last = view.grey.shape[1] - 1
+    sites = tuple(replace(site, iris=replace(site.iris, cx=last - site.iris.cx)) for site in view.sites)
+    return replace(view, pixels=np.atleast_3d(cv2.flip(view.pixels, 1)), sites=sites)
+
+
+def _tilted(view: View, degrees: float) -> View:
+    """About its one site, which so stays where it is."""
+    size = view.grey.shape[::-1]
+    pivot = (view.sites[0].iris.cx, view.sites[0].iris.cy) if view.sites else (size[0] / 2, size[1] / 2)
+    rotation = cv2.getRotationMatrix2D(pivot, degrees, 1)
+    planes = [cv2.warpAffine(p, rotation, size, borderMode=cv2.BORDER_REPLICATE) for p in cv2.split(view.pixels)]
+    return replace(view, pixels=np.dstack(planes))
 
 
 def _relit(grey: NDArray[np.float32], dice: Dice) -> NDArray[np.float32]:
@@ -84,12 +129,3 @@ def _relit(grey: NDArray[np.float32], dice: Dice) -> NDArray[np.float32]:
     if dice.chance(0.25):
         grey += dice.noise(*grey.shape) * (float(grey.std()) * dice.log_between(0.01, 0.08))
     return grey
-
-
-def _target(view: View, window: Window, size: int) -> NDArray[np.float32]:
-    target = np.zeros((size, size, 6), np.float32)
-    target[..., :3] = window.sample(view.pixels, size)[..., 1:] / 255
-    # The runtime never reads the maps beyond the picture, so nothing is asked of them there.
-    rows, columns = window.cells_inside(view.pixels.shape, size)
-    target[rows, columns, 3:] = view.known
-    return target

@@ -1,76 +1,55 @@
-"""The stream of training batches. Batch `n` depends only on the seed and `n`, so a resumed run sees the same ones."""
+"""A stream as Keras reads it, made ahead by worker processes where the device would otherwise wait."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
 
 import keras
-import numpy as np
+from joblib.externals.loky import ProcessPoolExecutor
 
-from keras_iris.progress import Progress
-from keras_iris.recipe import Training
-from keras_iris.renderer.canvas import Dice
-from keras_iris.training.augment import Example, augmented_example, stacked
-from keras_iris.training.mixture import Mixture
-from keras_iris.training.store import ViewStore, store_views
+from keras_iris.parallel import exit_with
+from keras_iris.training.targets import Example
 
-CLOSE_SHARE = ((0.03, 0.08, 0.2), (0.0, 0.5, 0.78))
-"""The iris's radius over the input size, and how often such a picture is framed like the second pass."""
-TURN_DEGREES = 10.0
-
-
-@dataclass(frozen=True)
-class Source:
-    store: ViewStore
-    share: float
-    rendered: bool
-
-
-@dataclass(frozen=True)
-class Stream:
-    sources: Sequence[Source]
-    input_size: int
-    output_size: int
-    batch_size: int
-    seed: int
-
-    def batch(self, step: int) -> Example:
-        dice = Dice(self.seed, step)
-        shares = np.array([source.share for source in self.sources])
-        chosen = dice.rng.choice(len(shares), self.batch_size, p=shares / shares.sum())
-        return stacked([self._example(self.sources[index], dice) for index in chosen])
-
-    def _example(self, source: Source, dice: Dice) -> Example:
-        picture = dice.count(0, len(source.store) - 1)
-        view = source.store.read(picture, close=True)
-        radius = view.iris.a if view.iris else self.input_size / 4
-        close = dice.chance(float(np.interp(radius / self.input_size, *CLOSE_SHARE)))
-        if not close:
-            view = source.store.read(picture, close=False)
-        # The renderer has turned its eyes already.
-        turn = 0.0 if source.rendered else TURN_DEGREES
-        return augmented_example(view, close, self.input_size, self.output_size, dice, turn)
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
+AHEAD = 3
+"""Batches on order for each worker."""
 
 
 class Batches(keras.utils.PyDataset):
-    """Some steps of a stream, as Keras reads them."""
+    """`batch(step)` for each of `steps`. With more than one process, use it in a `with` block.
 
-    def __init__(self, stream: Stream, steps: range, workers: int = 1) -> None:
-        super().__init__(workers=workers)
-        self.stream, self.steps = stream, steps
+    Keras's own workers are threads, which share one core, or forks, which are unsafe once TensorFlow has started.
+    """
+
+    def __init__(self, batch: Callable[[int], Example], steps: range, processes: int = 1) -> None:
+        super().__init__()
+        self.batch, self.steps, self.processes = batch, steps, processes
+        self.seconds_waited = 0.0
+        """Spent making batches, or waiting for the workers to."""
+        self._pool = (
+            ProcessPoolExecutor(processes, initializer=exit_with, initargs=(os.getpid(),), env=ONE_THREAD)
+            if processes > 1
+            else None
+        )
+        self._ordered: dict[int, Future[Example]] = {}
+
+    def __enter__(self) -> "Batches":
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
 
     def __len__(self) -> int:
         return len(self.steps)
 
     def __getitem__(self, index: int) -> Example:
-        return self.stream.batch(self.steps[index])
-
-
-def stream_of(mixture: Mixture, model: keras.Model, training: Training, cache: Path, progress: Progress) -> Stream:
-    """Prepare the mixture's training images for `model` in the folder `cache`."""
-    input_size, sources = model.input_shape[1], []
-    for number, part in enumerate(mixture.parts, 1):
-        name = f"set-{number}" if part.path else "rendered-eyes"
-        store = store_views(cache / name, part.split.train, input_size, progress)
-        sources.append(Source(store, part.share, rendered=part.path is None))
-    return Stream(sources, input_size, model.output_shape[1], training.batch_size, training.seed)
+        began = time.perf_counter()
+        if self._pool:
+            for step in self.steps[index : index + AHEAD * self.processes]:
+                if step not in self._ordered:
+                    self._ordered[step] = self._pool.submit(self.batch, step)
+        batch = self._ordered.pop(self.steps[index]).result() if self._pool else self.batch(self.steps[index])
+        self.seconds_waited += time.perf_counter() - began
+        return batch

@@ -1,13 +1,10 @@
 """A run's history as a picture and as TensorBoard logs."""
 
-import time
 from dataclasses import asdict
 from pathlib import Path
 
 from matplotlib.figure import Figure
-from tensorboard.compat.proto.event_pb2 import Event
-from tensorboard.compat.proto.summary_pb2 import Summary
-from tensorboard.summary.writer.event_file_writer import EventFileWriter
+from tensorboard.summary import Writer
 
 from keras_iris.files import written_whole
 from keras_iris.training.fit import Round
@@ -28,7 +25,8 @@ def draw_curves(history: list[Round], path: Path) -> None:
 
 
 def log_round(entry: Round, folder: Path) -> None:
-    values = [Summary.Value(tag=tag, simple_value=value) for tag, value in asdict(entry).items() if tag != "step"]
-    writer = EventFileWriter(str(folder))
-    writer.add_event(Event(wall_time=time.time(), step=entry.step, summary=Summary(value=values)))
+    writer = Writer(str(folder))
+    for tag, value in asdict(entry).items():
+        if tag != "step":
+            writer.add_scalar(tag, value, entry.step)
     writer.close()

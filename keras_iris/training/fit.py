@@ -2,7 +2,7 @@
 
 import json
 import math
-import os
+import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -14,14 +14,18 @@ from keras_iris.errors import InputError
 from keras_iris.files import written_whole
 from keras_iris.models.architectures import with_policy
 from keras_iris.progress import Progress
-from keras_iris.training.augment import Example
-from keras_iris.training.batches import Batches, Stream
+from keras_iris.runtime.feeding import as_logits
+from keras_iris.training.batches import Batches
 from keras_iris.training.devices import Devices
 from keras_iris.training.losses import mean_iou, segmentation_loss
 from keras_iris.training.optimiser import ConvMuon
+from keras_iris.training.stream import Stream
+from keras_iris.training.targets import Example
 
 FEWEST_ROUNDS, MOST_STEPS_A_ROUND = 8, 1000
 WEIGHT_DECAY = 0.03
+INPUT_BOUND_SHARE = 0.85
+"""Keras fetches batches in a thread of its own. If that is this busy, the device is waiting for it."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,22 @@ class Fit:
     learning_rate: float
     devices: Devices
     checkpoint: Path
+    optimiser: str = "muon"
+    keeps_best: bool = True
+    """Otherwise the last round is kept, as the validation examples were trained on."""
+
+
+class _Stopwatch:
+    def __init__(self, batches: Batches) -> None:
+        self.batches = batches
+        self.restart()
+
+    def restart(self) -> None:
+        self._began, self._waited = time.perf_counter(), self.batches.seconds_waited
+
+    def input_share(self) -> float:
+        """Of the time since the restart. A round of under a second is too short to tell."""
+        return (self.batches.seconds_waited - self._waited) / max(time.perf_counter() - self._began, 1)
 
 
 def fit(
@@ -48,33 +68,37 @@ def fit(
     """A trained copy of `start`, with the weights of its best round, and the history."""
     with job.devices.scope():
         model = with_policy(start, job.devices.policy)
-        model.compile(_optimiser(job), segmentation_loss)
+        model.compile(job.devices.scaled(_optimiser(job)), segmentation_loss(job.stream.spec))
         model.optimizer.build(model.trainable_variables)
     state = [*model.weights, *model.optimizer.variables]
-    history, best = _resume(job.checkpoint, state) if job.checkpoint.exists() else ([], model.get_weights())
+    history, best = _resume(job.checkpoint, state, progress) or ([], model.get_weights())
 
     length = min(math.ceil(job.steps / FEWEST_ROUNDS), MOST_STEPS_A_ROUND)
     first = history[-1].step if history else 0
+    batches = Batches(job.stream.batch, range(first, job.steps), job.devices.feed_processes)
+    # Measured within one round, and not the first, which also compiles.
+    second_round = _Stopwatch(batches)
 
     def after_step(batch: int, logs: dict[str, float]) -> None:
         step = first + batch + 1
         progress.update("Training", step, job.steps)
         if step % length and step < job.steps:
             return
+        if len(history) == first // length + 1 and second_round.input_share() > INPUT_BOUND_SHARE:
+            progress.say("Training is bound by its input: the device waits for batches. More CPU cores would help.")
         history.append(Round(step, float(logs["loss"]), *_validate(model, job)))
         model.reset_metrics()
-        if history[-1].validation_iou >= max(entry.validation_iou for entry in history):
+        if not job.keeps_best or history[-1].validation_iou >= max(entry.validation_iou for entry in history):
             best[:] = model.get_weights()
         _save(job.checkpoint, state, best, history)
         on_round(history)
+        second_round.restart()
 
-    if first < job.steps:
-        # All in one epoch, because the input pipeline can stall for seconds at an epoch's end.
-        workers = min(os.cpu_count() or 1, 8) if job.devices.accelerated else 1
-        batches = Batches(job.stream, range(first, job.steps), workers)
-        model.fit(
-            batches, shuffle=False, verbose=0, callbacks=[keras.callbacks.LambdaCallback(on_train_batch_end=after_step)]
-        )
+    with batches:
+        if len(batches):
+            # All in one epoch, because the input pipeline can stall for seconds at an epoch's end.
+            callback = keras.callbacks.LambdaCallback(on_train_batch_end=after_step)
+            model.fit(batches, shuffle=False, verbose=0, callbacks=[callback])
     model.set_weights(best)
     return model, history
 
@@ -87,6 +111,8 @@ def _optimiser(job: Fit) -> keras.Optimizer:
         warmup_target=job.learning_rate,
         warmup_steps=warm_up,
     )
+    if job.optimiser == "adam":
+        return keras.optimizers.Adam(rate)
     optimiser = ConvMuon(learning_rate=rate, weight_decay=WEIGHT_DECAY)
     optimiser.exclude_from_weight_decay(var_names=["bias", "beta"])
     return optimiser
@@ -95,10 +121,10 @@ def _optimiser(job: Fit) -> keras.Optimizer:
 def _validate(model: keras.Model, job: Fit) -> tuple[float, float]:
     windows, target = job.validation
     logits = model.predict(windows, batch_size=job.stream.batch_size, verbose=0)
-    loss = float(np.mean(keras.ops.convert_to_numpy(segmentation_loss(target, logits))))
+    loss = float(np.mean(keras.ops.convert_to_numpy(segmentation_loss(job.stream.spec)(target, logits))))
     if not math.isfinite(loss):
         raise InputError("Training diverged. Start a new run with a lower learning rate.")
-    return loss, mean_iou(target, logits)
+    return loss, mean_iou(job.stream.spec, target, as_logits(logits, job.stream.spec))
 
 
 def _save(path: Path, state: list[keras.Variable], best: list[np.ndarray], history: list[Round]) -> None:
@@ -108,9 +134,15 @@ def _save(path: Path, state: list[keras.Variable], best: list[np.ndarray], histo
         np.savez(partial, *arrays)
 
 
-def _resume(path: Path, state: list[keras.Variable]) -> tuple[list[Round], list[np.ndarray]]:
+def _resume(path: Path, state: list[keras.Variable], progress: Progress) -> tuple[list[Round], list[np.ndarray]] | None:
+    if not path.exists():
+        return None
     with np.load(path) as stored:
         history, *arrays = (stored[f"arr_{index}"] for index in range(len(stored.files)))
+    if [array.shape for array in arrays[: len(state)]] != [tuple(variable.shape) for variable in state]:
+        kept = path.replace(path.with_stem(f"{path.stem}-{len(list(path.parent.glob(f'{path.stem}*')))}"))
+        progress.say(f"The checkpoint is of another network or device, so training starts again. It is kept as {kept}.")
+        return None
     for variable, value in zip(state, arrays, strict=False):
         variable.assign(value)
     return [Round(**entry) for entry in json.loads(str(history))], arrays[len(state) :]

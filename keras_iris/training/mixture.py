@@ -1,18 +1,17 @@
 """The sets that one run draws on, each with its split and its share of the steps."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import TypeVar
+from dataclasses import dataclass, field, replace
 
-from keras_iris.data.dataset import open_dataset
+from keras_iris.data.audit import Fingerprint, fingerprints
+from keras_iris.data.dataset import Dataset, open_dataset
+from keras_iris.data.model_labels import unedited
 from keras_iris.data.rendered import rendered_samples
-from keras_iris.data.sample import Sample
+from keras_iris.data.sample import Sample, spread
 from keras_iris.data.splits import Split, restore_split, split_dataset
-from keras_iris.progress import Progress
-from keras_iris.recipe import Training
+from keras_iris.recipe import SMALL_SET, Training
 from keras_iris.training.views import view_size
 
-Item = TypeVar("Item")
 StoredSplits = Mapping[str, Mapping[str, Sequence[str]]]
 """By each dataset's path, the names on each side."""
 HELD_OUT_SIZE, MOST_HELD_OUT = 320, 1000
@@ -23,13 +22,24 @@ class Part:
     name: str
     split: Split
     share: float
-    path: str | None
-    """None for rendered eyes."""
+    path: str | None = None
+    """None for rendered eyes, as is `dataset`."""
+    dataset: Dataset | None = None
+    prints: Mapping[str, Fingerprint] = field(default_factory=dict)
 
     @property
-    def files(self) -> tuple[Sample, ...]:
-        """The samples that are read from disk."""
-        return (*self.split.train, *self.split.validation, *self.split.test) if self.path else ()
+    def summary(self) -> str:
+        train, validation, test = map(len, (self.split.train, self.split.validation, self.split.test))
+        sizes = f"{self.name}: {train} images to train on, {validation} to validate, {test} to test."
+        reading = (self.dataset.subject_rule, *self.dataset.notes) if self.dataset else ()
+        return " ".join([sizes, *reading, *self.split.notes, *self.editing_notes])
+
+    @property
+    def editing_notes(self) -> list[str]:
+        made = [sample for sample in (self.dataset.samples if self.dataset else ()) if sample.model_labels]
+        return [f"Of {len(made)} model-labelled pictures, {unedited(made, self.prints)} were never edited."] * bool(
+            made
+        )
 
 
 @dataclass(frozen=True)
@@ -42,49 +52,52 @@ class Mixture:
         return tuple(part for part in self.parts if part.path) or self.parts
 
     @property
-    def validation(self) -> list[Sample]:
-        return [sample for part in self.judged for sample in part.split.validation]
+    def photographs(self) -> int:
+        return sum(len(part.prints) for part in self.parts)
 
     @property
-    def test(self) -> list[Sample]:
-        return [sample for part in self.judged for sample in part.split.test]
+    def validation(self) -> list[Sample]:
+        return [sample for part in self.judged for sample in part.split.validation]
 
     def training_spread(self, count: int) -> list[Sample]:
         """About `count` training samples, from each part by its share."""
         return [s for part in self.parts for s in spread(part.split.train, max(round(count * part.share), 1))]
 
-    def stored_splits(self) -> StoredSplits:
-        return {part.path: part.split.names() for part in self.parts if part.path}
 
-
-def open_mixture(training: Training, input_size: int, stored: StoredSplits, progress: Progress) -> Mixture:
-    """Open each dataset and split it, or restore its stored split."""
-    rendered_share = (training.rendered_share if training.datasets else 1.0) if training.uses_rendered else 0.0
-    parts = []
-    for path in training.datasets:
-        dataset = open_dataset(path)
-        split = restore_split(dataset, stored[path]) if path in stored else split_dataset(dataset, training.seed)
-        sizes = (
-            f"{len(split.train)} images to train on, {len(split.validation)} to validate, {len(split.test)} to test."
-        )
-        progress.say(" ".join([f"{dataset.name}: {sizes}", dataset.subject_rule, *dataset.notes, *split.notes]))
-        parts.append(Part(dataset.name, split, (1 - rendered_share) / len(training.datasets), path))
+def open_mixture(training: Training, input_size: int, stored: StoredSplits, may_fold: bool = False) -> Mixture:
+    """What these settings train on. With `may_fold`, small sets are left whole, to be judged by folds."""
+    parts = [dataset_part(path, 1, training.seed, stored) for path in training.datasets]
+    photographs = Mixture(tuple(parts)).photographs
+    if may_fold and not stored and photographs < SMALL_SET:
+        parts = [_whole(part) for part in parts]
+    rendered_share = (training.sized_for(photographs).rendered_share or 0) if parts else 1.0
+    rendered_share *= training.uses_rendered
+    parts = [replace(part, share=(1 - rendered_share) / len(parts)) for part in parts]
     if rendered_share:
-        parts.append(Part("rendered eyes", _rendered_split(training, input_size), rendered_share, None))
+        parts.append(rendered_part(training.rendered_images, rendered_share, training.seed, input_size))
     return Mixture(tuple(parts))
 
 
-def spread(items: Sequence[Item], count: int) -> list[Item]:
-    """At most `count` items, evenly spaced."""
-    count = min(count, len(items))
-    return [items[index * len(items) // count] for index in range(count)]
+def _whole(part: Part) -> Part:
+    """Unless the set has sides of its own."""
+    if part.dataset is None or any(sample.split for sample in part.dataset.samples):
+        return part
+    return replace(part, split=Split(part.dataset.samples, (), (), ("It is small, so it is judged by folds.",)))
 
 
-def _rendered_split(training: Training, input_size: int) -> Split:
-    count = training.rendered_images
+def dataset_part(path: str, share: float, seed: int, stored: StoredSplits) -> Part:
+    """Open a dataset and check every file. Then split it, or restore its stored split."""
+    dataset = open_dataset(path)
+    prints = fingerprints(dataset.samples)
+    split = restore_split(dataset, stored[path]) if path in stored else split_dataset(dataset, seed, prints)
+    return Part(dataset.name, split, share, path, dataset, prints)
+
+
+def rendered_part(count: int, share: float, seed: int, input_size: int) -> Part:
     held_out = min(max(count // 8, 8), MOST_HELD_OUT)
-    return Split(
-        rendered_samples(training.seed, range(count), view_size(input_size)),
-        rendered_samples(training.seed, range(count, count + held_out), HELD_OUT_SIZE),
-        rendered_samples(training.seed, range(count + held_out, count + 2 * held_out), HELD_OUT_SIZE),
+    split = Split(
+        rendered_samples(seed, range(count), view_size(input_size)),
+        rendered_samples(seed, range(count, count + held_out), HELD_OUT_SIZE),
+        rendered_samples(seed, range(count + held_out, count + 2 * held_out), HELD_OUT_SIZE),
     )
+    return Part("rendered eyes", split, share)

@@ -1,14 +1,15 @@
 """A labelled picture cut down to what training looks at: the whole frame, small, and the iris, close."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from keras_iris.boundary import Ellipse
-from keras_iris.labels import Labels
-from keras_iris.runtime.window import REACH, to_grey
+from keras_iris.labels import Labels, Site
+from keras_iris.runtime.window import REACH
+from keras_iris.tones import to_grey, to_uint8
 
 HEADROOM = 1.375
 """Views keep this many times the network's input size, so that zooming in loses nothing."""
@@ -21,10 +22,29 @@ LIMBUS_TO_PUPIL = 2.8
 @dataclass(frozen=True)
 class View:
     pixels: NDArray[np.uint8]
-    """HxWx4: grey, then the coverage of the mask, the pupil and the limbus."""
-    known: tuple[bool, ...]
-    """Which of those three are labelled."""
-    iris: Ellipse | None
+    """Grey, then a channel for each of `names`."""
+    names: tuple[str, ...]
+    sites: tuple[Site, ...]
+    rendered: bool
+    """Then it is known to be upright, and to hold no eye but its sites."""
+
+    @property
+    def grey(self) -> NDArray[np.uint8]:
+        return self.pixels[..., 0]
+
+    def placed(self, pixels: NDArray[np.uint8], scale: float, x: float, y: float) -> "View":
+        """With other pixels, in which the old ones are scaled about the origin, then moved by (x, y)."""
+        sites = tuple(replace(site, iris=site.iris.placed(scale, x, y)) for site in self.sites)
+        return replace(self, pixels=pixels, sites=sites)
+
+    def upright(self, turn: int) -> "View":
+        """From lying this many quarter turns anticlockwise."""
+        view = self
+        for _ in range(turn):
+            last = len(view.pixels) - 1
+            sites = tuple(replace(s, iris=replace(s.iris, cx=last - s.iris.cy, cy=s.iris.cx)) for s in view.sites)
+            view = replace(view, pixels=np.ascontiguousarray(np.rot90(view.pixels, -1)), sites=sites)
+        return view
 
 
 def view_size(input_size: int) -> int:
@@ -32,28 +52,30 @@ def view_size(input_size: int) -> int:
 
 
 def whole_view(image: NDArray, labels: Labels) -> View:
-    maps = (labels.mask, labels.pupil, labels.limbus)
-    grey = to_grey(image)
-    if image.dtype != np.uint8:
-        grey = (grey - grey.min()) * (255 / max(float(np.ptp(grey)), 1e-9))
-    planes = [(grey + 0.5).astype(np.uint8), *(np.zeros(grey.shape, np.uint8) if m is None else m for m in maps)]
-    return View(np.asarray(cv2.merge(planes), np.uint8), tuple(m is not None for m in maps), rough_iris(labels))
+    grey = (to_grey(to_uint8(image)) + 0.5).astype(np.uint8)
+    pixels = np.dstack([grey, *labels.maps.values()])
+    if labels.sites is not None:
+        return View(pixels, tuple(labels.maps), labels.sites, rendered=True)
+    iris, pupil_seen = rough_iris(labels), None if labels.pupil is None else bool(labels.pupil.any())
+    return View(pixels, tuple(labels.maps), (Site(iris, "open", None, pupil_seen),) if iris else (), rendered=False)
 
 
 def cut_views(image: NDArray, labels: Labels, input_size: int) -> tuple[View, ...]:
     """The wide view, and a close one if the iris has detail that the wide one loses."""
     whole = whole_view(image, labels)
     wide = _shrunk(whole, view_size(input_size) / max(image.shape[:2]))
-    if wide is whole or whole.iris is None:
+    if wide is whole or not whole.sites:
         return (wide,)
-    rows, columns = whole.iris.box(image.shape, margin=(CLOSE_REACH - 1) * whole.iris.a)
-    close = View(whole.pixels[rows, columns], whole.known, whole.iris.placed(1, -columns.start, -rows.start))
-    return wide, _shrunk(close, view_size(input_size) / (2 * REACH * whole.iris.a))
+    iris = whole.sites[0].iris
+    rows, columns = iris.box(image.shape, margin=(CLOSE_REACH - 1) * iris.a)
+    close = whole.placed(whole.pixels[rows, columns], 1, -columns.start, -rows.start)
+    return wide, _shrunk(close, view_size(input_size) / (2 * REACH * iris.a))
 
 
 def rough_iris(labels: Labels) -> Ellipse | None:
     """A circle around the largest labelled iris, good enough to aim a window."""
-    for coverage, factor in ((labels.limbus, 1.0), (labels.mask, 1.0), (labels.pupil, LIMBUS_TO_PUPIL)):
+    regions = ((labels.limbus, 1.0), (labels.exposed_iris, 1.0), (labels.mask, 1.0), (labels.pupil, LIMBUS_TO_PUPIL))
+    for coverage, factor in regions:
         if coverage is None:
             continue
         outlines = cv2.findContours((coverage > 127).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
@@ -70,7 +92,7 @@ def rough_iris(labels: Labels) -> Ellipse | None:
 def _shrunk(view: View, scale: float) -> View:
     if scale >= 1:
         return view
-    height, width = view.pixels.shape[:2]
+    height, width = view.grey.shape
     size = (max(round(width * scale), 1), max(round(height * scale), 1))
-    pixels = np.asarray(cv2.resize(view.pixels, size, interpolation=cv2.INTER_AREA), np.uint8)
-    return View(pixels, view.known, view.iris and view.iris.placed(scale, (scale - 1) / 2, (scale - 1) / 2))
+    planes = [cv2.resize(plane, size, interpolation=cv2.INTER_AREA) for plane in cv2.split(view.pixels)]
+    return view.placed(np.dstack(planes), scale, (scale - 1) / 2, (scale - 1) / 2)

@@ -1,155 +1,140 @@
-"""A quantised model beside its float parent, picture by picture, through the same Segmenter."""
+"""A converted model beside its float parent, picture by picture, through the same Segmenter."""
 
 import time
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from keras_iris.boundary import Ellipse
-from keras_iris.data.sample import Sample
+from keras_iris.data.sample import Point
 from keras_iris.evaluation.metrics import iou
-from keras_iris.evaluation.scoring import Scores, find_eyes, region_of, score
+from keras_iris.evaluation.recognition import code_of
+from keras_iris.evaluation.scoring import Scores, score, scored_eyes
 from keras_iris.labels import Labels
+from keras_iris.matching import Code
 from keras_iris.parallel import read_ahead
 from keras_iris.progress import Progress
-from keras_iris.runtime import Eye, Segmenter
-from keras_iris.runtime.network import Network
+from keras_iris.runtime import Eye
+from keras_iris.runtime.eye import union
+from keras_iris.runtime.search import same_eye
+from keras_iris.validation.evidence import Case
+from keras_iris.validation.finders import Finder
 
-BOOTSTRAP_DRAWS = 2000
+OUTLINES, NUMBERS = ("pupil", "limbus"), ("confidence", "openness")
 
 
 @dataclass(frozen=True)
 class Pair:
-    """One picture under both models."""
+    """One picture under both models. The last four compare the eyes that both find."""
 
-    sample: Sample
+    case: Case
     reference: Scores
     candidate: Scores
-    agreement: float | None
-    """The IoU of the two masks, or None if neither model finds an eye."""
-    shifts: dict[str, float]
-    """The furthest that each outline moves, in pixels, by names such as "maps limbus"."""
-    milliseconds: float
+    """Against the labels, if they count. Otherwise only "found"."""
+    lost: bool = False
+    invented: bool = False
+    milliseconds: float = 0.0
+    codes: tuple[Code | None, Code | None] = (None, None)
+    agreement: dict[str, float] = field(default_factory=dict)
+    """The IoU of each region that either gives."""
+    shifts: dict[str, float] = field(default_factory=dict)
+    """The furthest that each outline moves, in limbus radii."""
+    pixel_shifts: dict[str, float] = field(default_factory=dict)
+    """The same in pixels and under each boundary method, by names such as "maps limbus"."""
+    changes: dict[str, float] = field(default_factory=dict)
+    """In each of NUMBERS."""
 
     @property
-    def lost(self) -> bool:
-        return self.reference["found"] > self.candidate["found"]
+    def worst_agreement(self) -> float | None:
+        """None if neither model finds an eye."""
+        return 0.0 if self.lost or self.invented else min(self.agreement.values(), default=None)
 
 
 @dataclass(frozen=True)
 class _Outcome:
     eyes: dict[str, list[Eye]]
     """By boundary method, the default first."""
+    regions: tuple[str, ...]
     scores: Scores
-    mask: NDArray[np.bool_]
     milliseconds: float
+    code: Code | None
 
 
-class _Remembering:
-    """Both boundary methods ask about mostly the same windows."""
-
-    def __init__(self, network: Network) -> None:
-        self.network, self.spec = network, network.spec
-        self._answers: dict[bytes, NDArray[np.float32]] = {}
-
-    def __call__(self, window: NDArray[np.float32]) -> NDArray[np.float32]:
-        key = window.tobytes()
-        if key not in self._answers:
-            self._answers[key] = self.network(window)
-        return self._answers[key]
-
-
-def compare(
-    reference: Network, candidates: Sequence[Network], samples: Sequence[Sample], progress: Progress
-) -> list[list[Pair]]:
-    """For each candidate, a pair for each sample."""
-    pairs: list[list[Pair]] = [[] for _ in candidates]
-    loaded = read_ahead(lambda sample: sample.load(), samples)
-    for sample, loading in progress.track("Comparing with float", loaded, len(samples)):
+def compare(finders: Sequence[tuple[Finder, Finder]], cases: Sequence[Case], progress: Progress) -> list[list[Pair]]:
+    """For each float and converted finder, a pair for each case."""
+    pairs: list[list[Pair]] = [[] for _ in finders]
+    loaded = read_ahead(lambda case: case.sample.load(), cases)
+    for case, loading in progress.track("Comparing with float", loaded, len(cases)):
         image, labels = loading.result()
-        first = _run(reference, image, labels, sample)
-        for network, results in zip(candidates, pairs, strict=True):
-            second = _run(network, image, labels, sample)
-            agreement = iou(first.mask, second.mask) if first.scores["found"] or second.scores["found"] else None
-            results.append(
-                Pair(sample, first.scores, second.scores, agreement, _shifts(first, second), second.milliseconds)
-            )
+        truth = (labels, case.sample.point) if case.unseen else (Labels(), None)
+        outcomes = {finder: _run(finder, image, *truth) for finder in dict.fromkeys(chain(*finders))}
+        for (reference, candidate), results in zip(finders, pairs, strict=True):
+            results.append(_pair(case, outcomes[reference], outcomes[candidate], image.shape))
     return pairs
 
 
-def summarise(pairs: Sequence[Pair]) -> dict[str, Any]:
-    metrics = {}
-    for name in dict.fromkeys(name for pair in pairs for name in pair.reference):
-        before, after = paired(pairs, name)
-        metrics[name] = {
-            "float": float(before.mean()),
-            "quantised": float(after.mean()),
-            "difference": float((after - before).mean()),
-            "interval": bootstrap_interval(after - before),
-        }
-    shifts = {name: [p.shifts[name] for p in pairs if name in p.shifts] for pair in pairs for name in pair.shifts}
-    agreements = [pair.agreement for pair in pairs if pair.agreement is not None]
-    return {
-        "metrics": metrics,
-        "mask_agreement": _quantiles(agreements, {"median": 50, "first_percentile": 1, "worst": 0}),
-        "boundary_shift_px": {
-            n: _quantiles(v, {"median": 50, "p99": 99, "worst": 100}) for n, v in sorted(shifts.items())
-        },
-        "only_float_finds": [pair.sample.name for pair in pairs if pair.lost],
-        "only_quantised_finds": [p.sample.name for p in pairs if p.candidate["found"] > p.reference["found"]],
-        "segment_ms": float(np.median([pair.milliseconds for pair in pairs])),
-    }
-
-
 def paired(pairs: Sequence[Pair], measure: str) -> NDArray[np.float64]:
-    """Two rows: the float and the quantised model's values on each picture that has this measure."""
-    return (
-        np.array([(p.reference[measure], p.candidate[measure]) for p in pairs if measure in p.reference])
-        .reshape(-1, 2)
-        .T
-    )
+    """Two rows: the float and the converted model's values on each picture that has this measure."""
+    values = [(p.reference[measure], p.candidate.get(measure, 0.0)) for p in pairs if measure in p.reference]
+    return np.array(values).reshape(-1, 2).T
 
 
-def bootstrap_interval(differences: NDArray[np.float64]) -> list[float]:
-    """95% percentile interval of the mean, resampling pictures."""
-    rng = np.random.default_rng(0)
-    means = [differences[rng.integers(len(differences), size=len(differences))].mean() for _ in range(BOOTSTRAP_DRAWS)]
-    return np.percentile(means, (2.5, 97.5)).tolist()
+def gathered(tables: Sequence[dict[str, float]]) -> dict[str, NDArray[np.float64]]:
+    """All the values under each name."""
+    values = defaultdict(list)
+    for table in tables:
+        for name, value in table.items():
+            values[name].append(value)
+    return {name: np.array(column) for name, column in values.items()}
 
 
-def outline_shift(first: Ellipse, second: Ellipse) -> float:
-    """The widest gap between two outlines, along rays from the second one's centre."""
-    x, y = first.outline(36).T
-    return float(
-        np.max(np.hypot(x - second.cx, y - second.cy) * np.abs(1 - 1 / np.maximum(second.distance(x, y), 1e-9)))
-    )
-
-
-def _run(network: Network, image: NDArray, labels: Labels, sample: Sample) -> _Outcome:
-    network = _Remembering(network)
-    default = Segmenter(network)
+def _run(finder: Finder, image: NDArray, labels: Labels, point: Point | None) -> _Outcome:
     began = time.perf_counter()
-    eyes: dict[str, list[Eye]] = {default.boundary: find_eyes(default, image, labels)}
-    milliseconds = 1000 * (time.perf_counter() - began)
-    if default.boundary == "maps":
-        eyes["scan-and-cluster"] = find_eyes(Segmenter(network, "scan-and-cluster"), image, labels)
-    found = eyes[default.boundary]
-    return _Outcome(eyes, score(found, labels, sample.point), region_of(found, "mask", image.shape), milliseconds)
+    eyes = finder(image)
+    milliseconds = 1000 * (time.perf_counter() - began) / len(eyes)
+    found = next(iter(eyes.values()))
+    scores = score(scored_eyes(found, labels), labels, point, finder.regions)
+    # Of two eyes, the left-most, as the more confident one may differ between the models.
+    return _Outcome(eyes, finder.regions, scores, milliseconds, code_of(image, found[:1]))
 
 
-def _shifts(first: _Outcome, second: _Outcome) -> dict[str, float]:
-    shifts: dict[str, float] = {}
+def _pair(case: Case, first: _Outcome, second: _Outcome, shape: tuple[int, ...]) -> Pair:
+    before, after = (next(iter(outcome.eyes.values())) for outcome in (first, second))
+    twins = _twins(before, after)
+    pair = Pair(
+        case,
+        first.scores,
+        second.scores,
+        len(twins) < len(before),
+        len(twins) < len(after),
+        second.milliseconds,
+        (first.code, second.code),
+    )
+    for name in first.regions if twins else ():
+        one, other = (union(eyes, name, shape) for eyes in zip(*twins, strict=True))
+        if one.any() or other.any():
+            pair.agreement[name] = iou(one, other)
+    for ours, theirs in twins:
+        _keep_largest(pair.shifts, {part: px / ours.limbus.a for part, px in _shifts(ours, theirs).items()})
+        numbers = {name: (getattr(ours, name), getattr(theirs, name) or 0.0) for name in NUMBERS}
+        _keep_largest(pair.changes, {name: abs(a - b) for name, (a, b) in numbers.items() if a is not None})
     for method in first.eyes.keys() & second.eyes.keys():
-        for one, other in zip(first.eyes[method], second.eyes[method], strict=False):
-            for part, before, after in (("pupil", one.pupil, other.pupil), ("limbus", one.limbus, other.limbus)):
-                if before and after:
-                    name = f"{method} {part}"
-                    shifts[name] = max(shifts.get(name, 0.0), outline_shift(before, after))
-    return shifts
+        for twin in _twins(first.eyes[method], second.eyes[method]):
+            _keep_largest(pair.pixel_shifts, {f"{method} {part}": px for part, px in _shifts(*twin).items()})
+    return pair
 
 
-def _quantiles(values: Sequence[float], percents: dict[str, int]) -> dict[str, float] | None:
-    return {name: float(np.percentile(values, percent)) for name, percent in percents.items()} if values else None
+def _twins(before: list[Eye], after: list[Eye]) -> list[tuple[Eye, Eye]]:
+    return [(one, other) for one in before for other in after if same_eye(other.limbus, one.limbus)]
+
+
+def _shifts(one: Eye, other: Eye) -> dict[str, float]:
+    outlines = {part: (getattr(one, part), getattr(other, part)) for part in OUTLINES}
+    return {part: before.gap(after) for part, (before, after) in outlines.items() if before and after}
+
+
+def _keep_largest(table: dict[str, float], values: dict[str, float]) -> None:
+    table.update({name: max(value, table.get(name, 0.0)) for name, value in values.items()})

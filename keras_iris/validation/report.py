@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,48 +14,60 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from keras_iris.drawing import draw_overlay
-from keras_iris.evaluation.scoring import find_eyes
 from keras_iris.files import written_whole
-from keras_iris.runtime import Segmenter
-from keras_iris.runtime.model_file import ALL_OUTPUTS
-from keras_iris.runtime.network import Network
-from keras_iris.validation.comparison import Pair, paired
+from keras_iris.runtime.spec import MAPS
+from keras_iris.validation.comparison import Pair, gathered, paired
+from keras_iris.validation.finders import Finder
 
 WORST_SHOWN, THUMBNAIL = 6, (300, 300)
+
+
+@dataclass(frozen=True)
+class TrainingStory:
+    """What the float model's run has to show. Either picture may be absent."""
+
+    curves: Path
+    picture: Path
+    figures: dict[str, Any] | None
+    sentences: list[str]
 
 
 def write_report(
     path: Path,
     figures: dict[str, Any],
+    focus: int,
     pairs: Sequence[Pair],
-    networks: Sequence[Network],
-    curves: Path | None,
+    finders: Sequence[Finder],
+    story: TrainingStory | None,
     images: bool,
 ) -> None:
-    """`pairs` and `networks` (float, then quantised) are those of the model that the page looks into."""
-    compared = sorted((pair for pair in pairs if pair.agreement is not None), key=lambda pair: pair.agreement or 0)
+    """The page looks into the model numbered `focus`. `pairs` and `finders` (float, then converted) are its own."""
+    precision = figures["models"][focus]["precision"]
+    compared = [(agreement, pair) for pair in pairs if (agreement := pair.worst_agreement) is not None]
     worst = [
-        {"name": pair.sample.name, "agreement": pair.agreement, "overlays": _overlays(pair, networks) if images else []}
-        for pair in compared[:WORST_SHOWN]
+        {"name": pair.case.sample.name, "agreement": agreement, "overlays": _overlays(pair, finders) if images else []}
+        for agreement, pair in sorted(compared, key=lambda entry: entry[0])[:WORST_SHOWN]
     ]
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=jinja2.StrictUndefined
     )
     page = pages.get_template("report.html").render(
         **figures,
-        focus=networks[1].spec.precision,
+        focus=precision,
         worst=worst,
         has_images=images and bool(worst),
-        cumulative=_cumulative_curve(pairs, networks[1].spec.precision),
-        curves=_data_url(curves.read_bytes(), "png") if curves else None,
+        cumulative=_cumulative_curve(pairs, precision),
+        curves=story and _embedded(story.curves),
+        story=story.sentences if story else [],
+        story_picture=story and images and _embedded(story.picture),
     )
     with written_whole(path) as partial:
         partial.write_text(page, encoding="utf-8", errors="replace")
 
 
-def _overlays(pair: Pair, networks: Sequence[Network]) -> list[str]:
-    image, labels = pair.sample.load()
-    return [_thumbnail(draw_overlay(image, find_eyes(Segmenter(network), image, labels))) for network in networks]
+def _overlays(pair: Pair, finders: Sequence[Finder]) -> list[str]:
+    image = pair.case.sample.load()[0]
+    return [_thumbnail(draw_overlay(image, next(iter(finder(image).values())))) for finder in finders]
 
 
 def _thumbnail(pixels: NDArray[np.uint8]) -> str:
@@ -67,20 +80,21 @@ def _thumbnail(pixels: NDArray[np.uint8]) -> str:
 def _cumulative_curve(pairs: Sequence[Pair], precision: str) -> str:
     figure, content = Figure(figsize=(9, 3.2), layout="constrained"), io.BytesIO()
     axes = figure.subplots()
-    for index, region in enumerate(ALL_OUTPUTS):
+    for index, region in enumerate(MAPS):
         for values, name, style in zip(paired(pairs, f"{region}_iou"), ("float", precision), ("-", ":"), strict=True):
             if values.size:
                 axes.ecdf(values, complementary=True, color=f"C{index}", linestyle=style, label=f"{region}, {name}")
     if not axes.lines:
-        axes.ecdf(
-            [p.agreement for p in pairs if p.agreement is not None] or [0],
-            complementary=True,
-            label="mask, against float",
-        )
-    axes.set(xlabel="IoU", ylabel="share of images at or above", xlim=(0.5, 1))
+        for region, overlaps in (gathered([pair.agreement for pair in pairs]) or {"nothing": np.zeros(1)}).items():
+            axes.ecdf(overlaps, complementary=True, label=f"{region}, against float")
+    axes.set(xlabel="IoU", ylabel="share of pictures at or above", xlim=(0.5, 1))
     axes.legend(loc="lower left")
     figure.savefig(content, format="png", dpi=100)
     return _data_url(content.getvalue(), "png")
+
+
+def _embedded(path: Path) -> str | None:
+    return _data_url(path.read_bytes(), "png") if path.exists() else None
 
 
 def _data_url(content: bytes, kind: str) -> str:

@@ -1,57 +1,24 @@
-"""Converted models against their float parent: the figures, the verdict and the report."""
+"""Judging converted files that exist, on pictures that the float model is known not to have seen."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
 
-from keras_iris.conversion.calibration import calibration_windows
-from keras_iris.conversion.convert import Windows
-from keras_iris.conversion.diagnosis import noisiest_layers, undelegated_ops
-from keras_iris.data.audit import require_sound
+from keras_iris.data.audit import fingerprints
 from keras_iris.data.dataset import open_dataset
-from keras_iris.data.sample import Sample
-from keras_iris.data.splits import restore_split
+from keras_iris.data.splits import Split
 from keras_iris.errors import InputError
-from keras_iris.files import claim_folder, write_json
+from keras_iris.files import claim_folder
 from keras_iris.progress import SILENT, Progress
 from keras_iris.recipe import Gate
-from keras_iris.runtime.model_file import is_tflite, model_path, read_spec, sha256
-from keras_iris.runtime.network import KerasNetwork, TFLiteNetwork
-from keras_iris.training.mixture import spread
-from keras_iris.training.runs import run_of
-from keras_iris.validation.comparison import compare, summarise
-from keras_iris.validation.gate import failures
-from keras_iris.validation.report import write_report
-
-PROBE_IMAGES = 24
-
-
-@dataclass(frozen=True)
-class Verdict:
-    figures: dict[str, Any]
-    """As in report.json."""
-
-    @property
-    def passed(self) -> bool:
-        return not self.reasons
-
-    @property
-    def reasons(self) -> list[str]:
-        return [f"{model['precision']}: {reason}" for model in self.figures["models"] for reason in model["failures"]]
-
-
-@dataclass(frozen=True)
-class Trial:
-    """What converted models are judged against."""
-
-    parent: Path
-    reference: KerasNetwork
-    samples: Sequence[Sample]
-    data: str
-    """Says which images those are."""
-    gate: Gate = field(default_factory=Gate)
-    images: bool = True
+from keras_iris.runtime.model_file import is_tflite, model_path, read_spec
+from keras_iris.runtime.network import KerasNetwork
+from keras_iris.training.before_after import in_words
+from keras_iris.training.mixture import Part
+from keras_iris.training.runs import pictures_seen_by, run_of
+from keras_iris.validation.evidence import Evidence, unseen_among
+from keras_iris.validation.gate import Verdict
+from keras_iris.validation.judging import Trial, judge
+from keras_iris.validation.report import TrainingStory
 
 
 def validate(
@@ -62,70 +29,68 @@ def validate(
     gate: Gate | None = None,
     images: bool = True,
     progress: Progress = SILENT,
+    also: Sequence[str | Path] = (),
 ) -> Verdict:
-    """Write report.html and report.json into the new or empty folder `out`.
+    """Compare converted models with their float parent, and write report.html and report.json.
 
-    If the float model's run trained on `dataset`, only that run's test split is used; otherwise all of it.
+    Args:
+        float_model: a `.keras` file or a shipped name.
+        converted: the `.tflite` files that were made from it.
+        dataset: with or without labels. Only the labels of pictures that the float model never saw count.
+        out: a new or an empty folder.
+        gate: other limits than the default ones.
+        images: show the worst disagreements in the report.
+        progress: told how far the job is.
+        also: more pictures, videos or folders to compare the models on.
+
+    Example:
+        >>> validate("runs/mine/model.keras", ["runs/mine/model.tflite"], "new-eyes", "checked").passed
     """
     parent, paths = model_path(float_model, ".keras"), [model_path(model) for model in converted]
+    if not paths:
+        raise InputError("Give at least one converted model.")
     for path in paths:
         read_spec(path)
         if not is_tflite(path):
             raise InputError(f"{path}: this needs a converted model, a .tflite file.")
-    reference, opened, run = KerasNetwork.load(parent), open_dataset(dataset), run_of(parent)
-    stored = run.splits.get(str(Path(dataset).resolve())) if run else None
-    samples = restore_split(opened, stored).test if stored else opened.samples
-    data = f"the test split of {opened.name}" if stored else f"all of {opened.name}"
-    if not stored and any(part["name"] == opened.name for part in reference.spec.provenance.get("trained_on", [])):
-        data += ", though the model was trained on a set of that name, whose split is not beside it"
-    progress.say(f"Validating on {data}.")
-    require_sound(samples)
+    opened = open_dataset(dataset)
+    whole = Part(opened.name, Split((), (), opened.samples), 1, str(dataset), opened, fingerprints(opened.samples))
+    trial = trial_of(parent, [whole], also, gate or Gate(), images)
+    progress.say(f"Validating on {' and '.join(trial.evidence.sources)}.")
     claim_folder(Path(out))
-    return judge(Trial(parent, reference, samples, data, gate or Gate(), images), paths, Path(out), None, progress)
+    return judge(trial, paths, Path(out), None, progress)
 
 
-def judge(trial: Trial, paths: Sequence[Path], out: Path, calibration: Windows | None, progress: Progress) -> Verdict:
-    networks = [TFLiteNetwork(path) for path in paths]
-    all_pairs = compare(trial.reference, networks, trial.samples, progress)
-    parent_hash, models = sha256(trial.parent), []
-    for path, network, pairs in zip(paths, networks, all_pairs, strict=True):
-        stranger = network.spec.parent_sha256 != parent_hash
-        reasons = [f"It was made from another float model than {trial.parent.name}."] if stranger else []
-        models.append(
-            {
-                "file": path.name.lstrip("."),
-                "precision": network.spec.precision,
-                "quantisation_aware": network.spec.provenance.get("quantisation_aware", False),
-                "bytes": path.stat().st_size,
-                "sha256": sha256(path),
-                "failures": reasons + failures(pairs, trial.gate),
-                "undelegated_ops": undelegated_ops(path),
-                **summarise(pairs),
-            }
+def trial_of(parent: Path, parts: Sequence[Part], also: Sequence[str | Path], gate: Gate, images: bool) -> Trial:
+    run = run_of(parent)
+    evidence = evidence_from(parts, pictures_seen_by(parent, parts), also)
+    story = None
+    if run and run.result:
+        figures = run.result.get("before_after")
+        kept = ["Training made it worse, so the model judged here is the starting one."] * (
+            parent == run.model and run.result["kept_starting_model"]
         )
-    precisions = [network.spec.precision for network in networks]
-    figures = {
-        "passed": not any(model["failures"] for model in models),
-        "data": trial.data,
-        "images": len(trial.samples),
-        "gate": asdict(trial.gate),
-        "float_model": {
-            "file": trial.parent.name,
-            "architecture": trial.reference.spec.architecture,
-            "bytes": trial.parent.stat().st_size,
-            "sha256": parent_hash,
-        },
-        "models": models,
-        "noisiest_layers": _layers(trial, calibration) if "int8" in precisions else [],
-    }
-    focus = precisions.index("int8") if "int8" in precisions else 0
-    run = run_of(trial.parent)
-    shown = (trial.reference, networks[focus])
-    write_report(out / "report.html", figures, all_pairs[focus], shown, run.curves if run else None, trial.images)
-    write_json(out / "report.json", figures)
-    return Verdict(figures)
+        story = TrainingStory(run.curves, run.before_after, figures, [*in_words(figures), *kept] if figures else kept)
+    return Trial(parent, KerasNetwork.load(parent), evidence, gate, images, story)
 
 
-def _layers(trial: Trial, calibration: Windows | None) -> list[dict[str, Any]]:
-    held_out = calibration_windows(trial.reference, spread(trial.samples, PROBE_IMAGES))
-    return noisiest_layers(trial.reference.model, held_out if calibration is None else calibration, held_out)
+def evidence_from(parts: Sequence[Part], seen: set[str] | None, also: Sequence[str | Path]) -> Evidence:
+    """The test pictures that are not among those `seen`; then, for agreement alone, `also` and the other pictures."""
+    evidence, rest = Evidence(), []
+    for part in parts:
+        split = part.split
+        everything = (*split.test, *split.validation, *split.train)
+        unseen = unseen_among(everything, part.prints, seen) if part.dataset else {s.name for s in split.test}
+        unseen &= {sample.name for sample in split.test}
+        evidence.add([s for s in split.test if s.name in unseen], part.prints, part.name, "unseen pictures", True)
+        rest.append([sample for sample in everything if sample.name not in unseen])
+        if part.dataset:
+            evidence.notes.append(
+                " ".join([f"{part.name}: {part.dataset.subject_rule}", *split.notes, *part.editing_notes])
+            )
+    evidence.add_files(also)
+    for part, samples in zip(parts, rest, strict=True):
+        evidence.top_up(samples, part.prints, part.name, "pictures" if seen is None else "other pictures")
+    if seen is None:
+        evidence.notes.append("No run beside the float model tells which pictures taught it, so none counts as unseen.")
+    return evidence

@@ -4,17 +4,23 @@ import pytest
 from keras_iris.conversion.convert import write_tflite
 from keras_iris.conversion.diagnosis import undelegated_ops
 from keras_iris.conversion.qat import legacy_twin
-from keras_iris.models.architectures import ARCHITECTURES, build_model, save_model
-from keras_iris.runtime.model_file import SHIPPED, ModelSpec, model_path
+from keras_iris.models.architectures import ARCHITECTURES, build_model, write_model
+from keras_iris.runtime.model_file import SHIPPED, model_path
 from keras_iris.runtime.network import KerasNetwork, TFLiteNetwork
+from keras_iris.runtime.spec import MAPS, SCORES, ModelSpec
 
-WINDOWS = np.random.default_rng(0).normal(size=(6, 32, 32, 1)).astype(np.float32)
+WINDOWS = np.random.default_rng(0).normal(size=(24, 32, 32, 1)).astype(np.float32)
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_every_architecture_saves_converts_and_crosses_to_tfmot(architecture, tmp_path):
     parent = tmp_path / "m.keras"
-    save_model(build_model(architecture, input_size=32), ModelSpec(architecture, 32), parent)
+    model = build_model(architecture, input_size=32)
+    # Untrained, it gives nearly its biases whatever it sees. One pass sets its batch norms to these windows.
+    for layer in model.layers:
+        layer.momentum = 0.0
+    model(WINDOWS, training=True)
+    write_model(model, ModelSpec(architecture, 32, MAPS, SCORES), parent)
     network = KerasNetwork.load(parent)
     expected = network.model.predict_on_batch(WINDOWS)
     np.testing.assert_allclose(legacy_twin(network.model)(WINDOWS), expected, atol=1e-3 * expected.std())
@@ -25,7 +31,9 @@ def test_every_architecture_saves_converts_and_crosses_to_tfmot(architecture, tm
         converted = TFLiteNetwork(tmp_path / "m.tflite")
         (source,) = converted.interpreter.get_input_details()
         assert (source["dtype"], source["shape_signature"].tolist()) == (np.dtype(precision), [1, 32, 32, 1])
-        assert np.abs(converted(WINDOWS[0, ..., 0]) - expected[0]).mean() < tolerance * expected.std()
+        # Against how the logits vary between windows, so that no constant can pass.
+        errors = np.array([converted(window[..., 0]) for window in WINDOWS]) - expected
+        assert errors.std() < tolerance * expected.std(axis=0).mean()
 
 
 @pytest.mark.parametrize("name", SHIPPED)

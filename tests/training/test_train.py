@@ -1,18 +1,26 @@
+import contextlib
 import json
 import shutil
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from keras_iris import InputError, Segmenter
+from keras_iris.files import exclusively
 from keras_iris.progress import Progress
 from keras_iris.recipe import Training
 from keras_iris.runtime.model_file import model_path
 from keras_iris.runtime.network import KerasNetwork
+from keras_iris.runtime.spec import ModelSpec
+from keras_iris.training.batches import Batches
 from keras_iris.training.losses import segmentation_loss
+from keras_iris.training.mixture import Mixture, rendered_part
+from keras_iris.training.stream import Stream, stream_of
 from keras_iris.training.train import train
 
 
@@ -50,13 +58,16 @@ def finished(masks_only, tmp_path_factory):
 
 def test_a_run_holds_its_model_curves_logs_and_split_and_no_cache(finished):
     from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+    from tensorboard.util.tensor_util import make_ndarray
 
-    names = sorted(path.name for path in finished.folder.iterdir())
+    names = sorted(path.name for path in finished.folder.glob("[!.]*"))
     assert names == ["curves.png", "labels.png", "model.keras", "run.json", "tensorboard"]
     (split,) = json.loads((finished.folder / "run.json").read_text())["splits"].values()
     assert [len(split[side]) for side in ("train", "validation", "test")] == [48, 6, 6]
-    logged = EventAccumulator(str(finished.folder / "tensorboard")).Reload().Scalars("loss")
-    assert [event.value for event in logged] == pytest.approx([entry["loss"] for entry in finished.result["history"]])
+    logged = EventAccumulator(str(finished.folder / "tensorboard")).Reload().Tensors("loss")
+    assert [float(make_ndarray(event.tensor_proto)) for event in logged] == pytest.approx(
+        [entry["loss"] for entry in finished.result["history"]]
+    )
 
 
 def test_a_new_model_taught_only_masks_has_only_a_mask(finished):
@@ -91,6 +102,41 @@ def test_a_worse_result_is_reported_and_the_starting_model_kept(rendered_set, tm
     run = train(ruinous, tmp_path, listener)
     assert "made it worse" in listener.said[-1]
     np.testing.assert_array_equal(weights(run.model), weights(model_path("irunet-mobile", ".keras")))
+    assert not np.array_equal(weights(run.folder / "trained.keras"), weights(run.model))
+
+
+@pytest.mark.parametrize("kill_at", [3, None])
+def test_a_run_notices_that_its_labels_have_changed(masks_only, tmp_path, kill_at):
+    folder = shutil.copytree(masks_only.datasets[0], tmp_path / "set")
+    training = replace(masks_only, datasets=(str(folder),))
+    with contextlib.suppress(KeyboardInterrupt):
+        train(training, tmp_path / "run", Listener(kill_at))
+    (folder / "dataset.toml").write_text(
+        '[masks]\npupil = "SegmentationClass/{stem}.png"\niris = "SegmentationClass/{stem}.png"'
+    )
+    with pytest.raises(InputError, match="has changed since"):
+        train(training, tmp_path / "run")
+
+
+def test_two_runs_cannot_share_a_folder(masks_only, tmp_path):
+    with exclusively(tmp_path), ThreadPoolExecutor() as other, pytest.raises(InputError, match="Another job"):
+        other.submit(train, masks_only, tmp_path).result()
+
+
+def test_worker_processes_give_the_same_batches_from_any_step(tmp_path):
+    network = KerasNetwork.load(model_path("irunet-mobile", ".keras"))
+    stream = stream_of(Mixture((rendered_part(8, 1, 0, 128),)), network, 4, 0, tmp_path, Progress())
+    with Batches(stream.batch, range(3, 9), processes=2) as batches:
+        for index in (0, 1, 0, 2, 5):
+            np.testing.assert_equal(batches[index], stream.batch(3 + index))
+
+
+def test_a_run_says_when_it_waits_for_its_input(masks_only, tmp_path, monkeypatch):
+    make = Stream.batch
+    monkeypatch.setattr(Stream, "batch", lambda stream, step: time.sleep(0.12) or make(stream, step))
+    listener = Listener()
+    train(replace(masks_only, steps=96), tmp_path, listener)
+    assert sum("bound by its input" in message for message in listener.said) == 1
 
 
 def test_all_bad_files_are_named_before_anything_is_written(rendered_set, tmp_path):
@@ -100,20 +146,22 @@ def test_all_bad_files_are_named_before_anything_is_written(rendered_set, tmp_pa
     with pytest.raises(InputError, match="2 files have problems") as caught:
         train(Training((str(folder),)), tmp_path / "run")
     assert all(name in str(caught.value) for name in ("000001", "000002"))
-    assert not any((tmp_path / "run").iterdir())
+    assert not any((tmp_path / "run").glob("[!.]*"))
 
 
 def test_the_loss_ignores_what_is_not_labelled():
     rng = np.random.default_rng(0)
-    target = np.concatenate([rng.random((1, 8, 8, 3)), np.broadcast_to([1, 0, 0], (1, 8, 8, 3))], -1).astype(np.float32)
+    target = np.where([True, False, False], rng.random((1, 8, 8, 3)), -1).astype(np.float32)
     logits = rng.normal(size=(1, 8, 8, 3)).astype(np.float32)
     p, t = 1 / (1 + np.exp(-logits[..., 0])), target[..., 0]
     cross_entropy = -np.mean(t * np.log(p) + (1 - t) * np.log(1 - p))
     dice = np.sum((p - t) ** 2) / (np.sum(p * p + t * t) + 8)
-    assert float(segmentation_loss(target, logits)[0]) == pytest.approx((2 * cross_entropy + dice) / 3, rel=1e-5)
+    assert float(segmentation_loss(ModelSpec("any", 8))(target, logits)[0]) == pytest.approx(
+        (2 * cross_entropy + dice) / 3, rel=1e-5
+    )
 
 
-def test_two_mirrored_devices_in_mixed_precision_save_a_float32_model_that_converts(tmp_path):
+def test_two_mirrored_devices_in_mixed_precision_save_a_float32_model_that_converts_and_skip_an_overflow(tmp_path):
     program = """
 import sys
 from pathlib import Path
@@ -132,6 +180,16 @@ network = KerasNetwork.load(run.model)
 write_tflite(network.model, network.spec, run.model, run.folder / "m.tflite", "float32")
 losses = [entry["validation_loss"] for entry in run.result["history"]]
 print({layer.dtype_policy.name for layer in network.model.layers}, len(set(losses)) > 4)
+
+import keras, numpy as np
+devices = mirrored(["CPU:0", "CPU:1"], accelerated=True)
+with devices.scope():
+    layer = keras.layers.Dense(1, kernel_initializer="ones", dtype=devices.policy)
+    model = keras.Sequential([keras.Input((1,)), layer])
+    model.compile(devices.scaled(keras.optimizers.SGD(0.1)), "mae")
+for second_replicas_input in (6e4, 0.5):
+    model.fit(np.array([[0.5], [second_replicas_input]]), np.zeros((2, 1)), batch_size=2, shuffle=False, verbose=0)
+    print(round(model.get_weights()[0].item(), 2), int(model.optimizer.dynamic_scale.numpy()))
 """
     done = subprocess.run([sys.executable, "-c", program, tmp_path], capture_output=True, text=True)
-    assert done.stdout == "{'float32'} True\n", done.stderr
+    assert done.stdout == "{'float32'} True\n1.0 16384\n0.95 16384\n", done.stderr

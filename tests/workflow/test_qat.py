@@ -1,4 +1,10 @@
-from keras_iris.models.architectures import save_model
+import numpy as np
+
+from keras_iris import open_dataset
+from keras_iris.conversion.calibration import calibration_windows
+from keras_iris.conversion.qat import train_aware
+from keras_iris.models.architectures import write_model
+from keras_iris.progress import SILENT
 from keras_iris.recipe import Quantisation
 from keras_iris.runtime.model_file import model_path
 from keras_iris.runtime.network import KerasNetwork
@@ -24,7 +30,7 @@ def test_qat_wins_back_what_plain_int8_loses(rendered_set, tmp_path):
     network = KerasNetwork.load(model_path("irunet-mobile", ".keras"))
     with_rare_peaks(network.model)
     parent = tmp_path / "peaky.keras"
-    save_model(network.model, network.spec, parent)
+    write_model(network.model, network.spec, parent)
     plain, aware = (
         export(parent, tmp_path / qat, [rendered_set], Quantisation(calibration_images=40, qat=qat, qat_steps=60))
         for qat in ("never", "auto")
@@ -36,3 +42,16 @@ def test_qat_wins_back_what_plain_int8_loses(rendered_set, tmp_path):
     assert before["metrics"]["mask_iou"]["difference"] < -0.1
     assert after["metrics"]["mask_iou"]["difference"] > -0.02
     assert after["undelegated_ops"] == {"xnnpack": [], "gpu": []}
+
+
+def test_training_takes_the_twin_nearer_to_float_than_its_ranges_alone_do(rendered_set):
+    network = KerasNetwork.load(model_path("irunet-mobile", ".keras"))
+    windows = calibration_windows(network, open_dataset(rendered_set).samples[:4])
+    wanted = np.tanh(network.model.predict_on_batch(windows) / 2)
+
+    def error(steps):
+        # Ranges from faint windows clip the real ones, which only learning can make up for.
+        twin = train_aware(network, windows * 0.5, lambda step: windows, steps, SILENT)
+        return np.abs(np.tanh(twin(windows).numpy() / 2) - wanted).mean()
+
+    assert error(160) < 0.75 * error(1)

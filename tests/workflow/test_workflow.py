@@ -5,14 +5,18 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from PIL import Image
 
-from keras_iris import InputError, Segmenter
+from keras_iris import InputError, Segmenter, train
 from keras_iris.conversion.calibration import calibration_windows
 from keras_iris.conversion.convert import write_tflite
+from keras_iris.data.rendered import render_dataset
 from keras_iris.recipe import Gate, Quantisation, Recipe, Training
+from keras_iris.renderer.identities import render_identity
 from keras_iris.runtime.model_file import model_path
 from keras_iris.runtime.network import KerasNetwork
 from keras_iris.runtime.window import Window
+from keras_iris.tones import standardise
 from keras_iris.workflow import export, pipeline, validate
 
 PARENT = model_path("irunet-mobile", ".keras")
@@ -32,14 +36,20 @@ class Page(HTMLParser):
         self.text += data
 
 
-def test_the_pipeline_leaves_both_models_and_a_report_and_will_not_overwrite_them(rendered_set, tmp_path):
-    training = Training((str(rendered_set),), steps=2, batch_size=4, learning_rate=1e-5, rendered_images=8)
-    recipe = Recipe(training, Quantisation(calibration_images=30, qat="never"), Gate(mean_iou_drop=0.05))
-    verdict = pipeline(recipe, tmp_path)
-    assert verdict.reasons == []
+def test_the_pipeline_on_30_pictures_leaves_judged_models_and_will_not_overwrite_them(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    render_dataset("mine", 30, identities=10)
+    training = Training(("mine",), steps=2, batch_size=4, learning_rate=1e-5, rendered_images=8)
+    recipe = Recipe(training, Quantisation(calibration_images=30, qat="never"))
+    verdict = pipeline(recipe, "run")
+    assert (verdict.reasons, list(verdict.models)) == ([], ["model.tflite", "model-standalone.tflite"])
+    assert "agreement with float alone" in verdict.figures["notes"][-1]
+    assert (verdict.figures["before_after"]["method"], verdict.figures["before_after"]["images"]) == ("by 3 folds", 30)
+    assert all(words in Page(tmp_path / "run/report.html").text for words in ("That is a guess", "On rendered eyes"))
+    tmp_path = tmp_path / "run"
     assert Segmenter(tmp_path / "model.tflite").network.spec.precision == "int8"
     assert json.loads((tmp_path / "report.json").read_text()) == verdict.figures
-    assert verdict.figures["images"] == 6
+    assert (verdict.figures["images"], verdict.figures["unseen_images"]) == (30, 0)
     assert len(verdict.figures["noisiest_layers"]) == 5
     page = Page(tmp_path / "report.html")
     assert set(page.sources) == {"data:image/png;", "data:image/jpeg"}
@@ -48,12 +58,44 @@ def test_the_pipeline_leaves_both_models_and_a_report_and_will_not_overwrite_the
         pipeline(recipe, tmp_path)
 
 
+def test_only_unseen_pictures_count_by_whatever_path_they_come(rendered_set, tmp_path, monkeypatch):
+    monkeypatch.chdir(rendered_set.parent)
+    training = Training(
+        ("eyes",), architecture="irunet-mobile", input_size=32, steps=2, batch_size=2, rendered_images=0, seed=5
+    )
+    run, settings = train(training, tmp_path / "run"), Quantisation(("float32",), calibration_images=2)
+    monkeypatch.chdir(tmp_path)
+    copy = shutil.copytree(rendered_set, "elsewhere")
+    for name, datasets in (("own", []), ("copy", [copy])):
+        assert export(run.model, name, datasets, settings).figures["unseen_images"] == 6
+    (converted,) = (tmp_path / "own").glob("*.tflite")
+    assert validate(run.model, [converted], copy, "checked").figures["unseen_images"] == 6
+    assert validate(shutil.copy(run.model, "alone.keras"), [converted], copy, "alone").figures["unseen_images"] == 0
+
+
+def test_the_pipeline_refuses_too_few_pictures_before_it_trains_and_frames_can_make_them_up(tmp_path):
+    render_dataset(tmp_path / "mine", 12, identities=6)
+    with pytest.raises(InputError, match="12 different pictures"):
+        pipeline(Recipe(Training((str(tmp_path / "mine"),))), tmp_path / "run")
+    assert not any((tmp_path / "run").glob("[!.]*"))
+    first, *rest = (Image.fromarray(render_identity(1, 0, shot)[0]) for shot in range(10))
+    first.save(tmp_path / "clip.tif", save_all=True, append_images=rest)
+    verdict = validate(PARENT, ["irunet-mobile"], tmp_path / "mine", tmp_path / "out", also=[tmp_path / "clip.tif"])
+    assert (verdict.outcome, verdict.figures["data"]) == (
+        "passed",
+        "12 unseen pictures of mine and 10 frames of clip.tif",
+    )
+    (model,) = verdict.figures["models"]
+    assert model["code_distance"]["worst"] < 0.1
+    assert model["recognition"]["float"]["true_pairs"] == model["recognition"]["quantised"]["true_pairs"] == 6
+
+
 def test_calibration_sees_the_framing_of_both_passes(portrait):
     image, segmenter = portrait()[0], Segmenter()
     sample = SimpleNamespace(load=lambda: (image, None))
     wide, close = calibration_windows(segmenter.network, [sample])[..., 0]
-    np.testing.assert_array_equal(wide, Window.whole(image.shape).network_input(image, 128))
-    expected = Window.around(segmenter.segment(image).limbus).network_input(image, 128)
+    np.testing.assert_array_equal(wide, standardise(Window.whole(image.shape).grey(image, 128)))
+    expected = Window.around(segmenter.segment(image).limbus).grey(image, 128)
     assert np.corrcoef(close.ravel(), expected.ravel())[0, 1] > 0.8
 
 
@@ -75,7 +117,7 @@ def test_a_failed_export_leaves_no_model_and_names_stay_text_without_labels(rend
         shutil.copy(path, tmp_path / "set" / f"{index}_<script>&.png")
     settings, perfect = Quantisation(calibration_images=20, qat="never"), Gate(median_agreement=1)
     verdict = export(PARENT, tmp_path / "out", [tmp_path / "set"], settings, perfect, images=False)
-    assert "Median mask agreement" in verdict.reasons[-1]
+    assert "Median mask agreement" in verdict.reasons[0]
     assert [path.name for path in (tmp_path / "out").glob("*.tflite")] == ["rejected-int8.tflite"]
     page = Page(tmp_path / "out/report.html")
     assert "script" not in page.tags
