@@ -4,7 +4,8 @@ import sys
 
 import click
 
-from keras_iris.cli import building, using
+from keras_iris import __version__
+from keras_iris.cli import building, labelling, matching, using
 from keras_iris.errors import InputError
 
 app = click.Group(
@@ -12,6 +13,8 @@ app = click.Group(
     [
         using.segment,
         using.evaluate,
+        matching.match,
+        labelling.label,
         using.render,
         building.pipeline,
         building.train,
@@ -21,10 +24,14 @@ app = click.Group(
     help="Find the iris in pictures of eyes, and take the model from workstation to phone.",
     context_settings={"show_default": True, "max_content_width": 120},
 )
+click.version_option(__version__, message="keras-iris %(version)s")(app)
 
 
 def main() -> None:
-    """Exit with 1 if a file or the gate failed, with 2 if the job could not be done at all, and 130 on Ctrl-C."""
+    """Exit with 1 if a file or the gate failed, with 2 if the job could not be done at all, and 130 on Ctrl-C.
+
+    The gate also exits with 3, if it has too few pictures to judge by.
+    """
     try:
         app(standalone_mode=False)
     except click.ClickException as error:

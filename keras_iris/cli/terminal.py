@@ -33,7 +33,7 @@ class Terminal(Progress):
         if task != self._task or done <= self._first:
             self._clear()
             self._task, self._began, self._first, self._logged = task, now, done, now
-        elif done >= total:
+        elif done >= total:  # Also where the total is unknown, or only a guess.
             self._clear()
         elif not sys.stderr.isatty():
             if now - self._logged > LOG_INTERVAL:

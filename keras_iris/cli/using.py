@@ -9,9 +9,11 @@ from click import argument, option
 
 from keras_iris.cli.terminal import Terminal
 from keras_iris.files import claim_file, write_json
+from keras_iris.measures import IRIS_MM
 from keras_iris.runtime import Segmenter
-from keras_iris.runtime.model_file import ALL_OUTPUTS, DEFAULT_MODEL
-from keras_iris.runtime.passes import BoundaryMethod
+from keras_iris.runtime.measuring import BoundaryMethod
+from keras_iris.runtime.model_file import DEFAULT_MODEL
+from keras_iris.runtime.spec import MAPS
 
 PATH = click.Path(path_type=Path, readable=False)
 """Unchecked here, because a batch reports a bad file and goes on."""
@@ -21,6 +23,8 @@ BOUNDARY = option(
     "--boundary", type=click.Choice(get_args(BoundaryMethod)), help="The default is the maps, if the model has them."
 )
 FLIP = option("--flip", is_flag=True, help="Average with the mirror image, at twice the time.")
+OPENING = option("--opening", is_flag=True, help="Also find all that lies between the lids.")
+LEAST_CONFIDENCE = option("--least-confidence", type=float, help="Report eyes down to this. Default: the model's own.")
 MEASURES = {"iou": "IoU", "ok": "IoU>=0.8", "dice": "Dice", "e1": "E1", "e2": "E2", "hausdorff": "Hausdorff"}
 SHARES = {
     "found": "Images in which an eye is found",
@@ -36,17 +40,27 @@ SHARES = {
 @MODEL
 @BOUNDARY
 @FLIP
+@OPENING
+@LEAST_CONFIDENCE
 @option("--overlays/--no-overlays", default=True, help="Draw each picture's results over it.")
 @option("--overlay-video", is_flag=True, help="Do so for videos too.")
-@option("--polar", is_flag=True, help="Write each picture's irises as polar strips.")
+@option("--polar", is_flag=True, help="Write each iris as a polar strip.")
 @option("--quality", is_flag=True, help="Add quality measures to each eye.")
+@option("--iris-mm", default=IRIS_MM, help="The iris's width, which is the ruler for the pupil's.")
+@option("--frame-rate", type=float, help="For videos without timestamps.")
 def segment(inputs: tuple[Path, ...], out: Path, **options: Any) -> None:
-    """Find the eyes in pictures, videos and folders of them."""
+    """Find the eyes in pictures, videos and folders of them. A number, such as 0, is a webcam.
+
+    If it is stopped, the same command goes on where it was.
+    """
     from keras_iris.batch import Options, segment_files
 
     with Terminal() as terminal:
         summary = segment_files(inputs, out, Options(**options), terminal)
-    print(f"Files: {summary.files}. Eyes: {summary.eyes}. Errors: {summary.errors}. See {out / 'results.jsonl'}")
+    print(
+        f"Files: {summary.files}. Eyes: {summary.eyes}. Errors: {summary.errors}. Skipped files: {summary.skipped}. "
+        f"Pictures with no eye: {summary.misses}. Doubtful eyes: {summary.doubtful}. See {out}"
+    )
     sys.exit(1 if summary.errors else 0)
 
 
@@ -55,8 +69,11 @@ def segment(inputs: tuple[Path, ...], out: Path, **options: Any) -> None:
 @MODEL
 @BOUNDARY
 @FLIP
+@OPENING
+@LEAST_CONFIDENCE
 @option("--json", type=PATH, help="A new file for the figures, with each image's.")
-def evaluate(dataset: Path, json: Path | None, **options: Any) -> None:
+@option("--out", type=PATH, help="A new or an empty folder for a page of every picture, the worst first.")
+def evaluate(dataset: Path, json: Path | None, out: Path | None, **options: Any) -> None:
     """Score a model on every image of a labelled set.
 
     DATASET is a folder, or a TOML description of one.
@@ -70,18 +87,37 @@ def evaluate(dataset: Path, json: Path | None, **options: Any) -> None:
     with Terminal() as terminal:
         for note in opened.notes:
             terminal.say(note)
-        evaluation = scoring.evaluate(segmenter, opened.samples, terminal)
+        evaluation = scoring.evaluate(segmenter, opened.samples, terminal, out)
     if json:
         write_json(json, evaluation.to_json())
     means = evaluation.means
     print(f"{opened.name}: {len(evaluation.images)} images")
-    if regions := [region for region in ALL_OUTPUTS if f"{region}_iou" in means]:
-        print(" " * 6 + "".join(f"{title:>11}" for title in MEASURES.values()))
+    if regions := [region for region in MAPS if f"{region}_iou" in means]:
+        print(" " * 12 + "".join(f"{title:>11}" for title in MEASURES.values()))
         for region in regions:
-            print(f"{region:6}" + "".join(f"{means[f'{region}_{measure}']:11.4f}" for measure in MEASURES))
+            print(f"{region:12}" + "".join(f"{means[f'{region}_{measure}']:11.4f}" for measure in MEASURES))
+    if any(sample.exposed for sample in opened.samples) and "exposed_iris" not in segmenter.regions:
+        print("This model gives no exposed iris, so those labels are not scored.")
     for name, title in SHARES.items():
         if name in means:
             print(f"{title}: {means[name]:.1%}")
+    if evaluation.recognition:
+        _print_recognition(evaluation.recognition.to_json())
+
+
+def _print_recognition(rates: dict[str, Any]) -> None:
+    pairs = f"{rates['true_pairs']} true and {rates['impostor_pairs']} impostor pairs"
+    print(f"Matching, on {pairs}. Pictures with no code, which count as failed matches: {rates['failed_pictures']}")
+    print(
+        f"  Equal-error rate: {rates['equal_error_rate']:.2%}" + (f". d': {d:.2f}" if (d := rates["d_prime"]) else "")
+    )
+    for false, missed in rates["false_non_match_rate_at"].items():
+        print(
+            f"  False non-matches at {float(false):.2%} false matches:",
+            "too few pairs" if missed is None else f"{missed:.2%}",
+        )
+    false, missed = rates["at_threshold"].values()
+    print(f"  At the default threshold: {false:.3%} false matches, {missed:.2%} false non-matches")
 
 
 @click.command()
@@ -89,10 +125,11 @@ def evaluate(dataset: Path, json: Path | None, **options: Any) -> None:
 @option("--count", default=1000, help="How many pictures.")
 @option("--seed", default=0)
 @option("--size", default=320, help="The longer side, in pixels.")
-def render(out: Path, count: int, seed: int, size: int) -> None:
+@option("--identities", default=0, help="Draw only this many different irises, each many times, for matching.")
+def render(out: Path, count: int, seed: int, size: int, identities: int) -> None:
     """Draw eyes with exact labels, as a dataset."""
     from keras_iris.data.rendered import render_dataset
 
     with Terminal() as terminal:
-        render_dataset(out, count, seed, size, terminal)
+        render_dataset(out, count, seed, size, terminal, identities)
     print(f"Rendered {count} pictures into {out}")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,15 @@ from keras_iris.boundary.regions import find_regions
 from keras_iris.data.audit import Problem, checked_load, describe_problems
 from keras_iris.data.sample import Point, Sample
 from keras_iris.errors import InputError
-from keras_iris.evaluation.metrics import Mask, region_scores
+from keras_iris.evaluation.gallery import Gallery
+from keras_iris.evaluation.metrics import region_scores
+from keras_iris.evaluation.recognition import Recognition, can_be_matched, code_of, recognition
 from keras_iris.labels import Labels
 from keras_iris.parallel import read_ahead
 from keras_iris.progress import SILENT, Progress
 from keras_iris.runtime import Eye, Segmenter
-from keras_iris.runtime.model_file import ALL_OUTPUTS
+from keras_iris.runtime.eye import union
+from keras_iris.runtime.spec import MAPS
 
 Scores = dict[str, float]
 """For one picture, by names such as "mask_iou". A measure is absent where the labels cannot give it."""
@@ -25,7 +29,13 @@ Scores = dict[str, float]
 
 @dataclass(frozen=True)
 class Evaluation:
+    """`images` has each picture's scores, by its name, and `means` has their means.
+
+    `recognition` has the matching error rates, if the set says which eye each picture shows.
+    """
+
     images: dict[str, Scores]
+    recognition: Recognition | None = None
 
     @property
     def means(self) -> Scores:
@@ -35,39 +45,68 @@ class Evaluation:
     @property
     def overall(self) -> float:
         """One figure for choosing between models: the mean IoU of the labelled regions."""
-        means = self.means
-        return float(np.mean([means[f"{r}_iou"] for r in ALL_OUTPUTS if f"{r}_iou" in means] or [0.0]))
+        return overall_iou(self.means) or 0.0
 
     def to_json(self) -> dict[str, Any]:
-        return {"count": len(self.images), "means": self.means, "images": self.images}
+        rates = self.recognition and self.recognition.to_json()
+        return {"count": len(self.images), "means": self.means, "recognition": rates, "images": self.images}
 
 
-def evaluate(segmenter: Segmenter, samples: Sequence[Sample], progress: Progress = SILENT) -> Evaluation:
-    """Score every sample. If any cannot be read, raise an InputError that lists them all."""
-    images, problems = {}, []
+def overall_iou(scores: Scores) -> float | None:
+    overlaps = [scores[f"{name}_iou"] for name in MAPS if f"{name}_iou" in scores]
+    return float(np.mean(overlaps)) if overlaps else None
+
+
+def evaluate(
+    segmenter: Segmenter, samples: Sequence[Sample], progress: Progress = SILENT, out: str | Path | None = None
+) -> Evaluation:
+    """Score a segmenter on labelled pictures. If any cannot be read, an InputError lists them all.
+
+    Args:
+        segmenter: regions that its eyes lack are not scored.
+        samples: the `samples` of a dataset, or one side of a split.
+        progress: told how far the job is.
+        out: a new or an empty folder for index.html, which shows every picture, the worst first, and for det.png.
+
+    Example:
+        >>> evaluate(Segmenter(), open_dataset("my-eyes").samples).means["mask_iou"]
+    """
+    images, problems, gallery = {}, [], Gallery(Path(out)) if out else None
+    matched, codes = can_be_matched([sample.identity for sample in samples]), []
     for sample, loading in progress.track("Scoring", read_ahead(checked_load, samples), len(samples)):
         try:
             image, labels = loading.result()
         except InputError as error:
             problems.append(Problem.from_error(sample, error))
         else:
-            images[sample.name] = score(find_eyes(segmenter, image, labels), labels, sample.point)
+            eyes = find_eyes(segmenter, image, labels)
+            images[sample.name] = score(eyes, labels, sample.point, segmenter.regions)
+            if matched and sample.identity:
+                codes.append(code_of(image, eyes))
+            if gallery:
+                gallery.add(sample, image, labels, eyes, images[sample.name])
     if problems:
         raise InputError(describe_problems(problems))
-    return Evaluation(images)
+    rates = recognition(codes, [sample.identity for sample in samples if sample.identity]) if matched else None
+    if gallery:
+        gallery.write()
+        if rates:
+            rates.draw_curve(gallery.folder / "det.png")
+    return Evaluation(images, rates)
 
 
 def find_eyes(segmenter: Segmenter, image: NDArray, labels: Labels) -> list[Eye]:
-    """The best eye or, where the labels mark several, all that are found."""
-    if labelled_eyes(labels) > 1:
-        return segmenter.segment_all(image)
-    best = segmenter.segment(image)
-    return [best] if best else []
+    return scored_eyes(segmenter.segment_all(image), labels)
+
+
+def scored_eyes(eyes: list[Eye], labels: Labels) -> list[Eye]:
+    """The best eye or, where the labels mark several, all of them."""
+    return eyes if len(eyes) < 2 or labelled_eyes(labels) > 1 else [max(eyes, key=lambda eye: eye.confidence)]
 
 
 def labelled_eyes(labels: Labels) -> int:
     """Counted as groups of labelled regions that lie well apart."""
-    for coverage in (labels.limbus, labels.pupil, labels.mask):
+    for coverage in (labels.limbus, labels.pupil, labels.exposed_iris, labels.mask):
         if coverage is not None and (regions := find_regions(coverage > 127)):
             largest, centres = regions[0], [regions[0].centre]
             for region in regions[1:]:
@@ -80,21 +119,12 @@ def labelled_eyes(labels: Labels) -> int:
     return 0
 
 
-def region_of(eyes: Sequence[Eye], name: str, shape: tuple[int, ...]) -> Mask:
-    """The union of the eyes' masks, filled pupils or filled limbi."""
-    union = np.zeros(shape[:2], bool)
-    for eye in eyes:
-        if (part := getattr(eye, name)) is not None:
-            union |= part if name == "mask" else part.fill(shape)
-    return union
-
-
-def score(eyes: Sequence[Eye], labels: Labels, point: Point | None = None) -> Scores:
+def score(eyes: Sequence[Eye], labels: Labels, point: Point | None = None, regions: Sequence[str] = MAPS) -> Scores:
     scores = {"found": float(bool(eyes))}
-    truths = {name: coverage > 127 for name in ALL_OUTPUTS if (coverage := getattr(labels, name)) is not None}
+    truths = {name: coverage > 127 for name, coverage in labels.maps.items()}
     for name, truth in truths.items():
-        if truth.any():
-            measures = region_scores(truth, region_of(eyes, name, truth.shape))
+        if name in regions and truth.any():
+            measures = region_scores(truth, union(eyes, name, truth.shape))
             scores |= {f"{name}_{measure}": value for measure, value in measures.items()}
     if truths and not any(truth.any() for truth in truths.values()):
         scores["false_eye"] = scores["found"]

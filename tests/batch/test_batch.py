@@ -29,7 +29,7 @@ def test_a_folder_as_people_keep_one(portrait, tmp_path):
         (photos / name).write_bytes(b"not a picture")
 
     summary = segment_files([photos, photos / "a/eye.png"], tmp_path / "out")
-    assert (summary.files, summary.eyes, summary.errors) == (8, 7, 1)
+    assert (summary.files, summary.eyes, summary.errors, summary.skipped) == (8, 7, 1, 1)
     (failed,) = (line for line in lines(tmp_path / "out") if "error" in line)
     assert (failed["source"], failed["eyes"]) == (str(photos / "broken.jpg"), [])
     for line in lines(tmp_path / "out"):

@@ -7,7 +7,6 @@ from keras_iris.data.sample import Point
 from keras_iris.evaluation.metrics import hausdorff, region_scores
 from keras_iris.evaluation.scoring import Evaluation, score
 from keras_iris.labels import Labels
-from keras_iris.validation.comparison import bootstrap_interval, outline_shift
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -23,7 +22,7 @@ def test_scores_match_scikit_learn(seed):
 def test_hausdorff_and_shift_of_two_circles():
     first, second = Ellipse(50, 50, 30, 30, 0), Ellipse(54, 50, 20, 20, 0)
     assert hausdorff(first.fill((100, 100)), second.fill((100, 100))) == pytest.approx(14, abs=0.8)
-    assert outline_shift(first, second) == pytest.approx(14)
+    assert first.gap(second) == pytest.approx(14)
 
 
 def test_a_miss_counts_against_every_measure():
@@ -35,9 +34,3 @@ def test_a_miss_counts_against_every_measure():
 
 def test_an_eyeless_picture_earns_no_iou():
     assert score([], Labels(mask=np.zeros((9, 9), np.uint8))) == {"found": 0, "false_eye": 0}
-
-
-def test_the_bootstrap_interval_is_about_two_standard_errors():
-    values = np.random.default_rng(0).normal(3, 2, 400)
-    reach = 1.96 * values.std() / 20
-    assert bootstrap_interval(values) == pytest.approx([values.mean() - reach, values.mean() + reach], abs=0.02)
