@@ -11,7 +11,12 @@ from keras_iris.data.dataset import open_dataset
 from keras_iris.evaluation.scoring import evaluate
 from keras_iris.runtime.model_file import SHIPPED
 
-FLOORS = {"inp": {"mask_iou": 0.84, "pupil_iou": 0.91}, "london-eyes": {"limbus_iou": 0.89}, "mrgaze": {"hit": 0.96}}
+FLOORS = {
+    "inp": {"mask_iou": 0.82, "pupil_iou": 0.92},  # Its masks keep the glints and lashes, which ours leaves out.
+    "ir-pupil": {"pupil_iou": 0.77},
+    "london-eyes": {"limbus_iou": 0.89},
+    "mrgaze": {"hit": 0.98},
+}
 
 
 @pytest.mark.parametrize("model", SHIPPED)
@@ -19,6 +24,12 @@ FLOORS = {"inp": {"mask_iou": 0.84, "pupil_iou": 0.91}, "london-eyes": {"limbus_
 def test_accuracy(real_data, model, name):
     means = evaluate(Segmenter(model), open_dataset(real_data / name).samples).means
     assert {measure: means[measure] for measure, floor in FLOORS[name].items() if means[measure] < floor} == {}
+
+
+@pytest.mark.parametrize(("name", "most"), [("objects", 5), ("blinks", 4)])
+def test_few_false_eyes(real_data, name, most):
+    segmenter = Segmenter()
+    assert sum(bool(segmenter.segment(sample.image)) for sample in open_dataset(real_data / name).samples) <= most
 
 
 def test_three_blinks_and_a_steady_pupil(real_data, tmp_path):
