@@ -3,9 +3,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 MODEL ?= irunet-mobile
+PORT ?= 8000
 INSTALLED := $(VENV)/installed
 
-.PHONY: demo test lint install-check precision-check device-check benchmark weights
+.PHONY: demo test lint install-check precision-check device-check web web-check benchmark weights
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -14,12 +15,13 @@ $(INSTALLED): pyproject.toml
 
 demo: $(INSTALLED)
 	rm -rf build/demo
+	$(BIN)/keras-iris render --count 300 --identities 60 --out build/demo/camera
 	$(BIN)/keras-iris pipeline export/demo.toml --out build/demo/run
 	$(BIN)/keras-iris render --count 12 --seed 5 --out build/demo/eyes
 	$(BIN)/keras-iris segment build/demo/eyes/image --model build/demo/run/model.tflite --out build/demo/results
 
 test: $(INSTALLED)
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -36,6 +38,18 @@ precision-check: $(INSTALLED)
 device-check: $(INSTALLED)
 	PYTHON=$(BIN)/python bash android_demo/check/run
 
+web_demo/node_modules: web_demo/package.json
+	cd web_demo && npm install --silent --no-audit --no-fund
+	touch $@
+
+web: $(INSTALLED) web_demo/node_modules
+	$(BIN)/python web_demo/build.py build/web "$(MODEL)"
+	$(BIN)/python -m http.server --bind 127.0.0.1 --directory build/web $(PORT)
+
+web-check: $(INSTALLED) web_demo/node_modules
+	cd web_demo && npm run --silent lint
+	$(BIN)/python -m pytest -rP web_demo/check
+
 # The peers get an environment of their own, so that they never become dependencies.
 benchmark:
 	$(PYTHON) -m venv build/peers
@@ -43,8 +57,11 @@ benchmark:
 	build/peers/bin/python benchmarks/peers.py $(DATA)
 
 weights: $(INSTALLED)
+	mkdir -p build/first-weights
+	git show 7316623:keras_iris/weights/$(MODEL).keras > build/first-weights/$(MODEL).keras
 	$(BIN)/keras-iris pipeline export/$(MODEL).toml --out runs/$(MODEL)
 	cp runs/$(MODEL)/model.keras keras_iris/weights/$(MODEL).keras
-	cp runs/$(MODEL)/model.tflite keras_iris/weights/$(MODEL).tflite
+	cp runs/$(MODEL)/model$(if $(filter mobilenet-unet,$(MODEL)),-float16).tflite keras_iris/weights/$(MODEL).tflite
+	test $(MODEL) != irunet-mobile || cp runs/$(MODEL)/model-standalone.tflite keras_iris/weights/$(MODEL)-standalone.tflite
 	cp runs/$(MODEL)/report.json export/$(MODEL).json
 	$(BIN)/python android_demo/store_expected.py

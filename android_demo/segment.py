@@ -1,4 +1,4 @@
-"""Finds irises with only NumPy, tflite-runtime and Pillow, as on Termux or a Raspberry Pi. See docs/phone.md."""
+"""Finds irises with only NumPy, Pillow and an interpreter, as on Termux or a Raspberry Pi. See docs/phone.md."""
 
 import argparse
 import json
@@ -9,15 +9,15 @@ from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageOps
 
 from iris_demo import self_test
-from iris_demo.analysis import Analyser, Analysis
-from iris_demo.painting import paint_mask
+from iris_demo.analysis import Analyser
 from keras_iris import InputError
+from keras_iris.drawing import draw_overlay
+from keras_iris.runtime.measuring import BoundaryMethod
 from keras_iris.runtime.model_file import DEFAULT_MODEL, model_path
 from keras_iris.runtime.network import TFLiteNetwork
-from keras_iris.runtime.passes import BoundaryMethod
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -45,16 +45,6 @@ def read(path: Path) -> NDArray[np.uint8]:
         return np.asarray(ImageOps.exif_transpose(image).convert("L" if image.mode == "L" else "RGB"))
 
 
-def draw(picture: NDArray[np.uint8], analysis: Analysis) -> Image.Image:
-    overlay = Image.fromarray(paint_mask(picture, analysis.mask))
-    for eye in analysis.eyes:
-        for ellipse, colour in ((eye.pupil, "yellow"), (eye.limbus, "magenta")):
-            if ellipse:
-                corners = ellipse.outline().round().ravel().tolist()
-                ImageDraw.Draw(overlay).line(corners + corners[:2], colour, width=1 + max(overlay.size) // 600)
-    return overlay
-
-
 def main(arguments: argparse.Namespace) -> bool:
     """True if every picture was read, or the self-test passed."""
     open_network = partial(TFLiteNetwork, reference_kernels=arguments.reference_kernels)
@@ -77,7 +67,7 @@ def main(arguments: argparse.Namespace) -> bool:
         times = {stage: round(spent, 2) for stage, spent in analysis.milliseconds.items()}
         print(json.dumps({"source": str(path), **analysis.to_json(), "milliseconds": times}), flush=True)
         if arguments.out:
-            draw(picture, analysis).save(arguments.out / f"{path.name}.overlay.png")
+            Image.fromarray(draw_overlay(picture, analysis.eyes)).save(arguments.out / f"{path.name}.overlay.png")
     return all_read
 
 

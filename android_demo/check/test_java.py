@@ -2,7 +2,7 @@
 
 import queue
 import threading
-from dataclasses import astuple, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,9 @@ from iris_demo import bridge
 from iris_demo.self_test import MODEL, SAMPLES
 from keras_iris import Eye, Segmenter
 from keras_iris.data.images import read_image
+from keras_iris.drawing import draw_overlay
 from keras_iris.runtime.model_file import attach_spec, read_spec
+from keras_iris.runtime.spec import Thresholds
 
 CORE = "org.kerasiris.demo.core"
 both_methods = pytest.mark.parametrize("boundary", ["maps", "scan-and-cluster"])
@@ -47,11 +49,10 @@ def start_engine() -> Any:
 
 
 def assert_shows(finding: Any, pixels: NDArray, eyes: list[Eye]) -> None:
-    assert list(finding.limbi) == pytest.approx([n for eye in eyes for n in astuple(eye.limbus)], abs=1e-3)
-    assert list(finding.pupils) == pytest.approx([n for e in eyes if e.pupil for n in astuple(e.pupil)], abs=1e-3)
     shown = np.frombuffer(finding.rgba, np.uint8).reshape(finding.height, finding.width, 4)
-    changed = (shown != np.asarray(Image.fromarray(pixels).convert("RGBA"))).any(axis=2)
-    np.testing.assert_array_equal(changed, sum((eye.mask for eye in eyes), np.zeros_like(changed)))
+    np.testing.assert_array_equal(shown[..., :3], draw_overlay(pixels, eyes))
+    assert (shown[..., 3] == 255).all()
+    assert all(f"limbus {eye.limbus.radius:.1f} px" in str(finding.report) for eye in eyes)
 
 
 @both_methods
@@ -80,9 +81,15 @@ def test_camera_frames_are_upright_and_tracked_as_on_the_desktop(degrees: int, b
         assert_shows(finding, frame, [found] if found else [])
 
 
+def test_the_live_view_follows_both_eyes() -> None:
+    eye = read_image(SAMPLES / "open.png")
+    report = str(start_engine().analyse(camera_frame(np.hstack([eye, eye[:, ::-1]]), 90), False, True).report)
+    assert "eye 0: radii" in report and "eye 1: radii" in report
+
+
 def test_it_opens_on_an_eye_and_passes_its_self_test() -> None:
     engine = start_engine()
-    assert len(engine.analyse(engine.openingPicture(), False, False).limbi) == 5
+    assert str(engine.analyse(engine.openingPicture(), False, False).report).count("limbus") == 1
     report = str(engine.selfTest())
     assert report.startswith("PASS"), report
     assert "NOT TESTED" not in report
@@ -92,14 +99,14 @@ def test_an_own_model_is_used_but_not_vouched_for(tmp_path: Path, monkeypatch: p
     own = tmp_path / "own-model.tflite"
     own.write_bytes(MODEL.read_bytes())
     with pytest.warns(UserWarning, match="Duplicate name"):  # The later description wins.
-        attach_spec(own, replace(read_spec(MODEL), threshold=0.9))
+        attach_spec(own, replace(read_spec(MODEL), thresholds=Thresholds(mask=0.9)))
     monkeypatch.setattr(bridge, "OWN_MODEL", own)
     engine, pixels = start_engine(), read_image(SAMPLES / "open.png")
     eyes = Segmenter(own).segment_all(pixels)
     assert eyes[0].mask.sum() < Segmenter().segment(pixels).mask.sum()
     assert_shows(engine.analyse(camera_frame(pixels, 0), False, False), pixels, eyes)
     report = str(engine.selfTest())
-    assert report.startswith("PASS: the shipped")
+    assert report.startswith("PASS: irunet-mobile.tflite")
     assert "NOT TESTED: your own model" in report
 
 

@@ -44,7 +44,7 @@ def run_app_python(bundle: Path, *arguments: str | Path) -> str:
 
 
 def test_the_bundle_imports_on_the_apps_python(bundle: Path, gradle_settings: dict[str, str]) -> None:
-    code = "import sys, iris_demo.bridge, keras_iris.measures; print(keras_iris.__file__, sys.version)"
+    code = "import sys, iris_demo.bridge, keras_iris.matching; print(keras_iris.__file__, sys.version)"
     printed = run_app_python(bundle, "-c", code)
     assert printed.startswith(f"{bundle}/keras_iris/__init__.py {gradle_settings['version']}.")
 

@@ -8,19 +8,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from keras_iris import Eye, Segmenter
-from keras_iris.runtime import Tracker
+from keras_iris import Eye, Segmenter, Sighting, Tracker
+from keras_iris.runtime.eye import union
+from keras_iris.runtime.measuring import BoundaryMethod
 from keras_iris.runtime.network import Network
-from keras_iris.runtime.passes import BoundaryMethod
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
     boundary: BoundaryMethod
-    eyes: list[Eye]
+    sightings: list[Sighting]
     mask: NDArray[np.bool_]
     """The visible iris of every eye."""
     milliseconds: dict[str, float]
+
+    @property
+    def eyes(self) -> list[Eye]:
+        return [sighting.eye for sighting in self.sightings if sighting.eye]
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -30,11 +34,14 @@ class Analysis:
         }
 
     def describe_eyes(self) -> str:
-        def line(eye: Eye) -> str:
+        def line(sighting: Sighting) -> str:
+            if (eye := sighting.eye) is None:
+                return f"eye {sighting.number}: {sighting.state}"
             pupil = f"{eye.pupil.radius:.1f} px" if eye.pupil else "unseen"
-            return f"radii: pupil {pupil}, limbus {eye.limbus.radius:.1f} px; confidence {eye.confidence:.2f}"
+            radii = f"radii: pupil {pupil}, limbus {eye.limbus.radius:.1f} px"
+            return f"eye {sighting.number}: {radii}; confidence {eye.confidence:.2f}"
 
-        return "\n".join(map(line, self.eyes)) or "no eye"
+        return "\n".join(map(line, self.sightings)) or "no eye"
 
     def describe_times(self) -> str:
         return ", ".join(f"{stage} {spent:.1f} ms" for stage, spent in self.milliseconds.items())
@@ -56,26 +63,32 @@ class Analyser:
     def __init__(self, network: Network, boundary: BoundaryMethod | None) -> None:
         self._network = TimedNetwork(network)
         self._segmenter = Segmenter(self._network, boundary)
+        self.forget()
+
+    def forget(self) -> None:
+        """Start afresh, as for another camera."""
         self._tracker = Tracker(self._segmenter)
 
     def still(self, picture: NDArray) -> Analysis:
-        return self._analyse(picture, self._segmenter.segment_all)
+        def find(pixels: NDArray) -> list[Sighting]:
+            return [Sighting(i, "open", eye, eye.openness) for i, eye in enumerate(self._segmenter.segment_all(pixels))]
+
+        self.forget()
+        return self._analyse(picture, find)
 
     def frame(self, picture: NDArray) -> Analysis:
-        """Follows one eye from the last frame."""
-        return self._analyse(picture, lambda frame: [eye] if (eye := self._tracker.follow(frame)) else [])
+        """Follows every eye from the last frame."""
+        return self._analyse(picture, self._tracker.follow_all)
 
-    def _analyse(self, picture: NDArray, find: Callable[[NDArray], list[Eye]]) -> Analysis:
+    def _analyse(self, picture: NDArray, find: Callable[[NDArray], list[Sighting]]) -> Analysis:
         self._network.seconds = 0.0
         start = time.perf_counter()
-        eyes = find(picture)
+        sightings = find(picture)
         found = time.perf_counter()
-        mask = np.zeros(picture.shape[:2], bool)
-        for eye in eyes:
-            mask |= eye.mask
+        mask = union((sighting.eye for sighting in sightings if sighting.eye), "mask", picture.shape)
         seconds = {
             "network": self._network.seconds,
             "windows and fits": found - start - self._network.seconds,
             "mask": time.perf_counter() - found,
         }
-        return Analysis(self._segmenter.boundary, eyes, mask, {stage: 1000 * s for stage, s in seconds.items()})
+        return Analysis(self._segmenter.boundary, sightings, mask, {stage: 1000 * s for stage, s in seconds.items()})

@@ -1,6 +1,6 @@
 """What the app's Java calls. Pixels and tensors cross as bytes. The `Any` arguments are Java objects."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 from iris_demo import self_test
 from iris_demo.analysis import Analyser
-from iris_demo.painting import paint_mask
-from keras_iris.runtime.model_file import read_spec
-from keras_iris.runtime.network import TensorFormat
+from keras_iris.drawing import draw_overlay
+from keras_iris.runtime.network import TensorFormat, hold_to_spec, network_spec
 
 OWN_MODEL = Path(__file__).parent / "own-model.tflite"
 """Gradle puts the file of its irisModel property here."""
@@ -21,8 +20,9 @@ class JavaNetwork:
     """Java's `LiteRtNetwork` behind the runtime's `Network` protocol."""
 
     def __init__(self, path: Path, host: Any) -> None:
-        self.spec = read_spec(path)
+        self.spec = network_spec(path)
         self._interpreter = host.openNetwork(str(path))
+        hold_to_spec(path, self.spec, [list(self._interpreter.input.shape)], [list(self._interpreter.output.shape)])
         self._source, self._result = _format(self._interpreter.input), _format(self._interpreter.output)
         self._result_shape = tuple(self._interpreter.output.shape)[1:]
 
@@ -38,8 +38,6 @@ class Finding:
     rgba: bytes
     width: int
     height: int
-    pupils: list[float]
-    limbi: list[float]
     report: str
 
 
@@ -50,7 +48,7 @@ class Bridge:
         self._networks: dict[Path, JavaNetwork] = {}
         network = self._network(self._model)
         # With no method named, a model that gives only a mask uses Scan-and-Cluster; the report says which ran.
-        self._by_maps, self._by_scan = Analyser(network, None), Analyser(network, "scan-and-cluster")
+        self._by_maps, self._by_scan = Analyser(network, None), Analyser(network, network.spec.boundaries[-1])
 
     def opening_picture(self) -> str:
         return str(self_test.SAMPLES / "open.png")
@@ -61,12 +59,12 @@ class Bridge:
         analysis = analyser.frame(pixels) if live else analyser.still(pixels)
         height, width = analysis.mask.shape
         heading = f"{self._model.stem}, {analysis.boundary}, {width} x {height}"
+        rgba = np.full((height, width, 4), 255, np.uint8)
+        rgba[..., :3] = draw_overlay(pixels, analysis.eyes)
         return Finding(
-            paint_mask(pixels, analysis.mask).tobytes(),
+            rgba.tobytes(),
             width,
             height,
-            [float(number) for eye in analysis.eyes if eye.pupil for number in astuple(eye.pupil)],
-            [float(number) for eye in analysis.eyes for number in astuple(eye.limbus)],
             "\n".join([analysis.describe_eyes(), heading, analysis.describe_times()]),
         )
 

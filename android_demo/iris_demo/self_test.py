@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,11 +14,11 @@ from iris_demo.analysis import Analyser, Analysis
 from keras_iris import Ellipse
 from keras_iris.runtime.model_file import DEFAULT_MODEL, model_path, sha256
 from keras_iris.runtime.network import Network
-from keras_iris.runtime.passes import BoundaryMethod
 
 SAMPLES = Path(__file__).parent / "samples"
 EXPECTED = SAMPLES / "expected.json"
 MODEL = model_path(DEFAULT_MODEL)
+SAMPLE_NAMES = ("open", "dark", "dilated", "closed")
 # Each processor's fast kernels round in their own way, which can also move the close window.
 MOST_GAP = 1.5
 MOST_CONFIDENCE_CHANGE = 0.02
@@ -34,24 +34,34 @@ class Verdict:
     report: str
 
 
-def run(open_network: Callable[[Path], Network], read: Callable[[Path], NDArray]) -> Verdict:
-    """It opens the shipped model itself, because the stored results say nothing about any other."""
-    stored = json.loads(EXPECTED.read_text())
-    if stored["model_sha256"] != sha256(MODEL):
-        return Verdict(False, f"FAIL: the stored results are not from this {MODEL.name}. Run store_expected.py.")
+def has_results_for(model: Path) -> bool:
+    return json.loads(EXPECTED.read_text())["model_sha256"] == sha256(model)
+
+
+def desktop_results(network: Network, model: Path, read: Callable[[Path], NDArray]) -> dict[str, Any]:
+    """What expected.json holds."""
+    cases = {case: analysis.to_json() for case, analysis in analyse_samples(network, read)}
+    return {"model_sha256": sha256(model), "cases": cases}
+
+
+def run(open_network: Callable[[Path], Network], read: Callable[[Path], NDArray], model: Path | None = None) -> Verdict:
+    """On the shipped model, unless another is named. The stored results say nothing about any but their own."""
+    model, stored = model or MODEL, json.loads(EXPECTED.read_text())
+    if not has_results_for(model):
+        return Verdict(False, f"FAIL: the stored results are not from this {model.name}. Run store_expected.py.")
     passed, lines = True, []
-    for case, analysis in analyse_samples(open_network(MODEL), read):
+    for case, analysis in analyse_samples(open_network(model), read):
         agrees, difference = compare(analysis.to_json(), stored["cases"][case])
         passed &= agrees
         lines.append(f"{'pass' if agrees else 'FAIL'} {case}: {difference}\n  {analysis.describe_times()}")
-    summary = f"{'PASS' if passed else 'FAIL'}: the shipped {DEFAULT_MODEL} here, against the desktop's results"
+    summary = f"{'PASS' if passed else 'FAIL'}: {model.name} here, against the desktop's results"
     return Verdict(passed, "\n".join([summary, *lines]))
 
 
 def analyse_samples(network: Network, read: Callable[[Path], NDArray]) -> Iterator[tuple[str, Analysis]]:
-    for name in ("open", "dark", "dilated", "closed"):
+    for name in SAMPLE_NAMES:
         picture = read(SAMPLES / f"{name}.png")
-        for boundary in get_args(BoundaryMethod):
+        for boundary in network.spec.boundaries:
             yield f"{name}, {boundary}", Analyser(network, boundary).still(picture)
 
 
@@ -78,12 +88,5 @@ def boundary_gap(found: Found, expected: Found) -> float:
         if (ours["pupil"] is None) != (theirs["pupil"] is None):
             return math.inf
         for part in ("limbus", "pupil") if ours["pupil"] else ("limbus",):
-            first, second = Ellipse(**ours[part]), Ellipse(**theirs[part])
-            gaps += [_stray(first, second), _stray(second, first)]
+            gaps.append(Ellipse(**ours[part]).gap(Ellipse(**theirs[part])))
     return float(np.max(gaps))
-
-
-def _stray(outline: Ellipse, other: Ellipse) -> float:
-    """Measured along rays from the other's centre, which never understates it."""
-    x, y = outline.outline(360).T
-    return float(np.max(np.hypot(x - other.cx, y - other.cy) * np.abs(1 - 1 / other.distance(x, y))))

@@ -11,6 +11,7 @@ from PIL import ExifTags, Image
 
 from keras_iris import Segmenter
 from keras_iris.data.images import read_image
+from keras_iris.drawing import COLOURS
 
 SCRIPT = SAMPLES.parents[1] / "segment.py"
 OPEN = SAMPLES / "open.png"
@@ -36,7 +37,7 @@ def test_the_overlay_tints_the_mask_and_draws_both_ellipses(tmp_path: Path) -> N
     overlay = read_image(tmp_path / "new/open.png.overlay.png")
     eye = Segmenter().segment(read_image(OPEN))
     on_lines = np.zeros_like(eye.mask)
-    for ellipse, colour in ((eye.pupil, (255, 255, 0)), (eye.limbus, (255, 0, 255))):
+    for ellipse, colour in ((eye.pupil, COLOURS["pupil"]), (eye.limbus, COLOURS["limbus"])):
         y, x = np.nonzero((overlay == colour).all(axis=2))
         assert len(x) > 5 * ellipse.radius
         assert np.abs(ellipse.distance(x, y) - 1).max() * ellipse.radius < 1.5

@@ -156,7 +156,7 @@ public final class MainActivity extends Activity implements LiveCamera.Listener 
         bitmap.copyPixelsFromBuffer(ByteBuffer.wrap(finding.rgba));
         runOnUiThread(() -> {
             if (isFrame == live) {
-                view.show(finding, bitmap);
+                view.show(bitmap);
                 report.setText(text);
             }
         });
@@ -164,7 +164,7 @@ public final class MainActivity extends Activity implements LiveCamera.Listener 
 
     private void showFailure(Throwable failure) {
         runOnUiThread(() -> {
-            view.show(null, null);
+            view.show(null);
             report.setText(getString(R.string.failed, failure));
         });
     }

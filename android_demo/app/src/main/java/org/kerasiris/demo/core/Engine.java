@@ -23,7 +23,7 @@ public final class Engine {
         return decode(bridge.callAttr("opening_picture").toString());
     }
 
-    /** A live picture follows the eye from the last one; a still is searched for every eye. */
+    /** A live picture follows each eye from the last one; a still is searched for every eye. */
     public Finding analyse(Picture picture, boolean scanAndCluster, boolean live) {
         try (PyObject found = bridge.callAttr("analyse", picture, scanAndCluster, live)) {
             return new Finding(found);

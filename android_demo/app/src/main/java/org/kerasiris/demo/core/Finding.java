@@ -4,13 +4,10 @@ import com.chaquo.python.PyObject;
 
 /** What to draw for one picture. */
 public final class Finding {
-    /** The upright picture with its mask tinted. */
+    /** The upright picture with each mask tinted and each outline drawn. */
     public final byte[] rgba;
     public final int width;
     public final int height;
-    /** Five numbers for each ellipse: cx, cy, a, b and angle. */
-    public final float[] pupils;
-    public final float[] limbi;
     public final String report;
 
     Finding(PyObject found) {
@@ -20,8 +17,6 @@ public final class Finding {
         }
         width = found.get("width").toInt();
         height = found.get("height").toInt();
-        pupils = found.get("pupils").toJava(float[].class);
-        limbi = found.get("limbi").toJava(float[].class);
         report = found.get("report").toString();
     }
 }
