@@ -10,7 +10,16 @@ from keras_iris.data.dataset import open_dataset
 from keras_iris.evaluation.scoring import evaluate
 from keras_iris.runtime.model_file import SHIPPED
 
-MEASURES = ("mask_iou", "pupil_iou", "pupil_ok", "limbus_iou", "limbus_ok", "hit", "all_eyes_and_no_other")
+MEASURES = (
+    "mask_iou",
+    "exposed_iris_iou",
+    "pupil_iou",
+    "pupil_ok",
+    "limbus_iou",
+    "limbus_ok",
+    "hit",
+    "all_eyes_and_no_other",
+)
 
 
 def main(datasets: list[str]) -> None:

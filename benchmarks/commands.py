@@ -17,7 +17,7 @@ from PIL import Image
 from keras_iris import Segmenter
 from keras_iris.data.images import IMAGE_SUFFIXES, find_files, read_image
 
-LIBRARIES = "import numpy, cv2, click, PIL.Image, pillow_heif, ai_edge_litert.interpreter"
+LIBRARIES = "import numpy, cv2, click, PIL.Image, ai_edge_litert.interpreter"
 DECODE_AND_WRITE = """
 import sys, cv2, numpy as np
 from pathlib import Path

@@ -1,8 +1,8 @@
-"""keras-iris and its peers, each turn by turn with pupil-detectors on one core, on a set with points.csv.
+"""keras-iris and its peers, each turn by turn with pupil-detectors on one core, with the mask made.
 
 That baseline has the settings that its users start from. The other peers have those with the most hits on mrgaze.
 
-python benchmarks/peers.py DATASET
+python benchmarks/peers.py DATASET...
 """
 
 import os
@@ -21,14 +21,13 @@ from cheshm.limbus_detectors.daugman.integro_differential import detect_limbus
 from cheshm.pupil_detectors.PuRe import detect_pupil
 from pupil_detectors import Detector2D
 
-from keras_iris import Eye, Segmenter, Tracker
-from keras_iris.data.dataset import open_dataset
+from keras_iris import Eye, Segmenter, Tracker, open_dataset
 
 Centre = tuple[float, float] | None
 Timed = Callable[[], Centre]
 Contender = Callable[[np.ndarray], Timed]
 """Given a frame, does what is not timed, and returns what is."""
-ROUNDS = 3
+ROUNDS = 2
 
 
 def centre_of(eye: Eye | None) -> Centre:
@@ -98,17 +97,22 @@ def main(dataset: str) -> None:
         contenders[f"keras-iris, {boundary}, tracked"] = ours_tracked(Segmenter(boundary=boundary))
     contenders["keras-iris, mobilenet-unet"] = ours(Segmenter("mobilenet-unet"))
     cases = [(grey(sample.load()[0]), sample.point) for sample in open_dataset(dataset).samples]
-    print(f"{'':38}{'median ms':>10}{'baseline':>10}{'speed':>8}{'hits':>8}")
+    print(f"{dataset[-38:]:38}{'mean ms':>10}{'95%':>8}{'baseline':>10}{'speed':>8}{'hits':>8}")
     for name, contender in contenders.items():
         times, hits = [], []
         for frame, point in cases * ROUNDS:
             runs = pupil_detectors(frame), contender(frame)
             (baseline, _), (seconds, centre) = map(timed, runs)
             times.append((baseline, seconds))
-            hits.append(bool(centre) and math.dist(centre, (point.x, point.y)) <= point.tolerance)
-        baseline, own = 1000 * np.median(times, axis=0)
-        print(f"{name:38}{own:10.2f}{baseline:10.2f}{baseline / own:7.2f}x{np.mean(hits):8.1%}")
+            if point:
+                hits.append(bool(centre) and math.dist(centre, (point.x, point.y)) <= point.tolerance)
+        (baseline, own), slow = 1000 * np.mean(times, axis=0), 1000 * np.percentile(times, 95, axis=0)[1]
+        print(
+            f"{name:38}{own:10.2f}{slow:8.2f}{baseline:10.2f}{baseline / own:7.2f}x",
+            f"{np.mean(hits):7.1%}" if hits else "",
+        )
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    for given in sys.argv[1:]:
+        main(given)

@@ -10,13 +10,30 @@ from pathlib import Path
 
 import numpy as np
 
-from keras_iris import Segmenter
+from keras_iris import Ellipse, Segmenter
+from keras_iris.runtime.model_file import DEFAULT_MODEL, model_path
+from keras_iris.runtime.network import open_interpreter
+from keras_iris.runtime.window import Window
 
 LEAST_AGREEMENT = 0.97
 
 
 def overlap(first: np.ndarray, second: np.ndarray) -> float:
     return (np.count_nonzero(first & second) + 1e-9) / (np.count_nonzero(first | second) + 1e-9)
+
+
+def standalone_agrees(cases: list[Path]) -> bool:
+    run = open_interpreter(model_path(DEFAULT_MODEL).with_stem(f"{DEFAULT_MODEL}-standalone")).get_signature_runner()
+    segmenter, overlaps = Segmenter(), []
+    for image in (np.load(case)["image"] for case in cases):
+        first = segmenter.segment(image)
+        if first and not first.turn and (eye := segmenter.segment_near(image, first.limbus)):
+            window = Window.around(first.limbus).snapped(image.shape)
+            numbers = run(pixels=window.grey(image, segmenter.network.spec.input_size)[None, :, :, None])["limbus"][0]
+            limbus = Ellipse(*numbers).placed(window.side, window.cx - window.side / 2, window.cy - window.side / 2)
+            overlaps.append(overlap(limbus.fill(image.shape), eye.limbus.fill(image.shape)))
+    print(f"The standalone file's limbus agrees with the Segmenter's to {np.median(overlaps):.3f}")
+    return bool(np.median(overlaps) >= LEAST_AGREEMENT)
 
 
 def main(folder: Path) -> None:
@@ -39,6 +56,8 @@ def main(folder: Path) -> None:
         )
         if not agreement >= LEAST_AGREEMENT:
             failed.append(path.name)
+    if not standalone_agrees(sorted(folder.glob(f"{DEFAULT_MODEL}-*.npz"))):
+        failed.append("the standalone file")
     if failed or not paths:
         sys.exit(f"These disagree with float: {', '.join(failed)}" if failed else f"{folder} holds no models.")
 

@@ -3,17 +3,21 @@
 import pkgutil
 import re
 import shlex
-import shutil
 from pathlib import Path
 
 import cv2
+import nbformat
 import numpy as np
+import pandas
 import pytest
 from click.testing import CliRunner
+from nbclient import NotebookClient
 from PIL import Image
 
 from keras_iris.cli import app
+from keras_iris.data.rendered import render_dataset
 from keras_iris.recipe import Recipe, recipe_for
+from keras_iris.renderer.identities import render_identity
 
 ROOT = Path(__file__).parents[1]
 
@@ -23,13 +27,13 @@ def blocks(page, language):
 
 
 @pytest.fixture(scope="module")
-def desk(portrait, rendered_set, tmp_path_factory):
+def desk(portrait, tmp_path_factory):
     folder = tmp_path_factory.mktemp("desk")
-    shutil.copytree(rendered_set, folder / "my-eyes")
+    render_dataset(folder / "my-eyes", 100, size=192, identities=25)
     (folder / "photos").mkdir()
     clip = cv2.VideoWriter(str(folder / "clip.mp4"), cv2.VideoWriter.fourcc(*"mp4v"), 25, (320, 240))
     for seed, name in enumerate(("eye", "second", "third")):
-        Image.fromarray(portrait(seed=seed)[0]).save(folder / "photos" / f"{name}.png")
+        Image.fromarray(render_identity(0, seed // 2, seed, 400)[0]).save(folder / "photos" / f"{name}.png")
         clip.write(np.dstack([portrait()[0]] * 3))
     clip.release()
     return folder
@@ -37,10 +41,14 @@ def desk(portrait, rendered_set, tmp_path_factory):
 
 PAGES = {
     "README.md": "out/masks/eye.png",
-    "docs/segment.md": "more/videos/clip.mp4",
+    "docs/segment.md": "on-dask/results.csv",
+    "docs/video.md": "traces/videos/clip.mp4",
+    "docs/matching.md": "compared/1-2.png",
+    "docs/label.md": "to-correct/model-labelled.txt",
     "docs/datasets.md": "sheet.png",
     "docs/train.md": "runs/mine/model.tflite",
     "docs/quantise.md": "checked/report.html",
+    "docs/own-model.md": "own/model.tflite",
 }
 
 
@@ -50,13 +58,30 @@ def test_the_examples_run(page, desk, monkeypatch):
     for line in "".join(blocks(page, "sh")).splitlines():
         program, *arguments = shlex.split(line, comments=True)
         if program == "keras-iris":
-            # Two steps of training, and a gate to suit a test split of six images.
-            quick = {"pipeline": ["--steps", "2", "--max-drop", "0.05"], "export": ["--max-drop", "0.05"]}
-            result = CliRunner().invoke(app, arguments + quick.get(arguments[0], []), catch_exceptions=False)
+            quick = ["--steps", "2"] if arguments[0] == "pipeline" else []
+            result = CliRunner().invoke(app, arguments + quick, catch_exceptions=False)
             assert result.exit_code == 0, result.output
     for program in blocks(page, "python"):
         exec(program, {})
     assert (desk / PAGES[page]).exists()
+
+
+def test_the_notebook_runs(tmp_path):
+    notebook = nbformat.read(ROOT / "docs/pupil-trace.ipynb", as_version=4)
+    NotebookClient(notebook, kernel_name="python3", resources={"metadata": {"path": tmp_path}}).execute()
+    trace = pandas.read_csv(tmp_path / "cleaned.csv")
+    # The notebook draws a pupil that narrows from 0.45 of the iris to 0.3, with a blink on the way.
+    assert trace.pupil_mm.to_numpy() == pytest.approx(11.7 * np.linspace(0.45, 0.3, 60), abs=0.25)
+
+
+@pytest.mark.parametrize("page", [*ROOT.glob("*.md"), *ROOT.glob("d*/*.md")], ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for target, _, anchor in (link.partition("#") for link in re.findall(r"\]\(([^):]+)\)", page.read_text())):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
 def test_the_recipe_shown_is_the_default_one(tmp_path):
@@ -64,7 +89,7 @@ def test_the_recipe_shown_is_the_default_one(tmp_path):
     assert recipe_for(tmp_path / "r.toml") == Recipe()
 
 
-def test_every_name_in_the_api_page_exists():
+def test_every_name_in_the_api_page_has_a_docstring():
     names = re.findall(r"`(keras_iris[\w.]+)", (ROOT / "docs/api.md").read_text())
     assert len(names) > 20
-    assert all(callable(pkgutil.resolve_name(name)) for name in names)
+    assert [name for name in names if not pkgutil.resolve_name(name).__doc__] == []
