@@ -65,6 +65,7 @@ def test_a_run_holds_its_model_curves_logs_and_split_and_no_cache(finished):
     (split,) = json.loads((finished.folder / "run.json").read_text())["splits"].values()
     assert [len(split[side]) for side in ("train", "validation", "test")] == [48, 6, 6]
     logged = EventAccumulator(str(finished.folder / "tensorboard")).Reload().Tensors("loss")
+    logged.sort(key=lambda event: event.step)  # Rounds that end in one second are read in no set order.
     assert [float(make_ndarray(event.tensor_proto)) for event in logged] == pytest.approx(
         [entry["loss"] for entry in finished.result["history"]]
     )
