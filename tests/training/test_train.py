@@ -163,7 +163,7 @@ def test_the_loss_ignores_what_is_not_labelled():
 
 
 def test_two_mirrored_devices_in_mixed_precision_save_a_float32_model_that_converts_and_skip_an_overflow(tmp_path):
-    program = """
+    start = """
 import sys
 from pathlib import Path
 from keras_iris.training.train import train
@@ -175,13 +175,16 @@ from keras_iris.conversion.convert import write_tflite
 from keras_iris.recipe import Training
 from keras_iris.runtime.network import KerasNetwork
 from keras_iris.training.devices import mirrored
+"""
+    training = """
 training = Training(architecture="irunet-mobile", input_size=32, steps=8, batch_size=4, rendered_images=16)
 run = train(training, sys.argv[1], devices=mirrored(["CPU:0", "CPU:1"], accelerated=True))
 network = KerasNetwork.load(run.model)
 write_tflite(network.model, network.spec, run.model, run.folder / "m.tflite", "float32")
 losses = [entry["validation_loss"] for entry in run.result["history"]]
 print({layer.dtype_policy.name for layer in network.model.layers}, len(set(losses)) > 4)
-
+"""
+    overflow = """
 import keras, numpy as np
 devices = mirrored(["CPU:0", "CPU:1"], accelerated=True)
 with devices.scope():
@@ -192,5 +195,7 @@ for second_replicas_input in (6e4, 0.5):
     model.fit(np.array([[0.5], [second_replicas_input]]), np.zeros((2, 1)), batch_size=2, shuffle=False, verbose=0)
     print(round(model.get_weights()[0].item(), 2), int(model.optimizer.dynamic_scale.numpy()))
 """
-    done = subprocess.run([sys.executable, "-c", program, tmp_path], capture_output=True, text=True)
-    assert done.stdout == "{'float32'} True\n1.0 16384\n0.95 16384\n", done.stderr
+    # A process each, since a second strategy can reuse the first one's collective keys.
+    for program, printed in ((overflow, "1.0 16384\n0.95 16384\n"), (training, "{'float32'} True\n")):
+        done = subprocess.run([sys.executable, "-c", start + program, tmp_path], capture_output=True, text=True)
+        assert done.stdout == printed, done.stderr

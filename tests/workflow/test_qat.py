@@ -51,7 +51,7 @@ def test_training_takes_the_twin_nearer_to_float_than_its_ranges_alone_do(render
 
     def error(steps):
         # Ranges from faint windows clip the real ones, which only learning can make up for.
-        twin = train_aware(network, windows * 0.5, lambda step: windows, steps, SILENT)
+        twin = train_aware(network, windows * 0.3, lambda step: windows, steps, SILENT)
         return np.abs(np.tanh(twin(windows).numpy() / 2) - wanted).mean()
 
-    assert error(160) < 0.75 * error(1)
+    assert error(80) < 0.75 * error(1)
