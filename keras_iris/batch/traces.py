@@ -7,17 +7,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from keras_iris.batch.journal import read_lines
+from keras_iris.batch.plot import Panel, write_plot
 from keras_iris.batch.tables import BLINK_COLUMNS, VIDEO_COLUMNS, table_writer
-from keras_iris.files import written_whole
 from keras_iris.measures import find_blinks
 from keras_iris.measures.rows import Row, eye_row
 from keras_iris.runtime.tracker import lid_gap
 
 NO_EYE_YET = [{"eye": 0, "state": "lost", "openness": None}]
-PLOTTED_POINTS = 4000
 
 
 class _Trace:
@@ -48,7 +46,7 @@ def write_traces(lines: Path, out: Path, name: str, iris_mm: float) -> None:
     if blink_numbers:
         with table_writer(out / "blinks" / f"{name}.csv", BLINK_COLUMNS) as write:
             write(row for eye, trace in traces.items() for row in _blink_rows(eye, trace))
-    _plot(out / "videos" / f"{name}.png", traces)
+    write_plot(out / "videos" / f"{name}.png", [_panel(eye, trace) for eye, trace in traces.items()])
 
 
 def _rows(lines: Path, iris_mm: float) -> Iterator[Row]:
@@ -66,25 +64,7 @@ def _blink_rows(eye: int, trace: _Trace) -> Iterator[Row]:
         yield dict(zip(BLINK_COLUMNS, (eye, number, *frames, start, end, round(end - start, 6)), strict=True))
 
 
-def _plot(path: Path, traces: dict[int, _Trace]) -> None:
-    from matplotlib.figure import Figure  # Slow to import, and pictures do not need it.
-
-    figure = Figure(figsize=(10, 1 + 2.5 * len(traces)), layout="tight")
-    panels = figure.subplots(len(traces), sharex=True, squeeze=False)[:, 0]
-    for axes, (eye, trace) in zip(panels, traces.items(), strict=True):
-        axes.plot(*_thinned(trace.times, np.where(trace.blink_numbers, np.nan, trace.radii)), linewidth=1)
-        spans = [(start, end - start) for start, end in map(trace.span, trace.blinks)]
-        axes.broken_barh(spans, (0, 1), transform=axes.get_xaxis_transform(), color="C1", alpha=0.3)
-        blinks = f"Blinks, shaded: {len(spans)}" if trace.knows_lids else "Blinks are not known"
-        axes.set(ylabel="pupil radius (px)", title=f"Eye {eye}. {blinks}")
-    panels[-1].set_xlabel("time (s)")
-    with written_whole(path) as partial:
-        figure.savefig(partial, dpi=100)
-
-
-def _thinned(times: NDArray, radii: NDArray) -> tuple[NDArray, NDArray]:
-    """The least and the greatest of each stretch, which draw the same line as all of them."""
-    starts = np.arange(0, len(times), math.ceil(len(times) / PLOTTED_POINTS))
-    return times[starts].repeat(2), np.stack(
-        [end.reduceat(radii, starts) for end in (np.fmin, np.fmax)], axis=1
-    ).ravel()
+def _panel(eye: int, trace: _Trace) -> Panel:
+    blinks = f"Blinks, shaded: {len(trace.blinks)}" if trace.knows_lids else "Blinks are not known"
+    radii, spans = np.where(trace.blink_numbers, np.nan, trace.radii), list(map(trace.span, trace.blinks))
+    return Panel(f"Eye {eye}: the pupil's radius in pixels. {blinks}", trace.times, radii, spans)

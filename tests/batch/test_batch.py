@@ -76,4 +76,4 @@ def test_a_video_gives_a_table_a_plot_and_an_overlay(portrait, tmp_path):
     assert [float(row["time"]) for row in rows] == pytest.approx(np.arange(12) / 25)
     assert float(rows[9]["pupil_to_iris"]) == pytest.approx(0.38, abs=0.02)
     assert cv2.VideoCapture(str(tmp_path / "out/videos/clip.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) == 12
-    assert Image.open(tmp_path / "out/videos/clip.png").size == (1000, 350)
+    assert Image.open(tmp_path / "out/videos/clip.png").size == (1000, 300)
