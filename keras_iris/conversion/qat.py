@@ -1,6 +1,7 @@
 """Quantisation-aware training. tfmot rejects Keras 3 models, so this trains a twin built on `tf_keras`."""
 
 import os
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -111,15 +112,19 @@ def train_aware(
     # The converter rounds the kernels to the same steps, but it widens those of a nearly dead channel. Held to the
     # student's, that channel's bias would overflow.
     result = _rounding_twin(model, kernels=False)
-    learned = {(layer.name, weight.name): weight for layer in student.layers for weight in layer.weights}
-    for layer in result.layers:
+    for taught, layer in zip(student.layers, result.layers, strict=True):
+        learned = {_short_name(weight): weight for weight in taught.weights}
         for weight in layer.weights:
-            weight.assign(learned[layer.name, weight.name])
+            weight.assign(learned[_short_name(weight)])
     return result
 
 
+def _short_name(weight: Any) -> str:
+    """Without its layer's name, which `tf_keras` numbers afresh in each twin."""
+    return re.sub(r"^.*/(quantize_layer(_\d+)?)?", "", weight.name)
+
+
 def _rounding_twin(model: keras.Model, kernels: bool) -> Any:
-    tf_keras.backend.clear_session()  # So that two twins' layers get the same names.
     with toolkit.quantize_scope({"Rounding": Rounding}):
         return toolkit.quantize_apply(legacy_twin(model, annotated=True, kernels=kernels))
 
