@@ -18,11 +18,14 @@ class Axis(NamedTuple):
 def at_points(image: NDArray, x: NDArray, y: NDArray) -> NDArray[np.float32]:
     """The values at each (x, y), which have one shape. Any channels come last."""
     (rows, down), (columns, across) = _neighbours(y, image.shape[0]), _neighbours(x, image.shape[1])
-    corners = image[rows[:, None], columns].astype(np.float32)
-    if image.ndim == 3:
-        down, across = down[..., None], across[..., None]
-    left, right = _mix(corners[0], corners[1], down)
-    return _mix(left, right, across)
+    depth = image.size // (image.shape[0] * image.shape[1])
+    places = (rows * (image.shape[1] * depth))[:, None] + columns * depth
+    pixels, planes = image.ravel(), []
+    for channel in range(depth):  # One by one, as NumPy is slow on small groups.
+        upper, lower = pixels[channel:].take(places, mode="clip").astype(np.float32, copy=False)
+        left, right = _mix(upper, lower, down)
+        planes.append(_mix(left, right, across))
+    return planes[0] if image.ndim == 2 else np.moveaxis(np.array(planes), 0, -1)
 
 
 def on_grid(image: NDArray, y: Axis, x: Axis) -> NDArray[np.float32]:
@@ -52,7 +55,7 @@ def _taps(axis: Axis, size: int) -> tuple[NDArray[np.intp], NDArray[np.float32]]
 
 def _neighbours(places: NDArray, size: int, apart: float = 1) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
     """The pixels before and after each place, stacked, and the share of the second."""
-    pair = np.floor(np.add.outer(((1 - apart) / 2, (1 + apart) / 2), places))
+    pair = np.floor(np.add.outer(np.array([(1 - apart) / 2, (1 + apart) / 2], places.dtype), places))
     share = places - pair[0] if apart == 1 else (places - pair[0]) / (pair[1] - pair[0])
     return np.minimum(np.maximum(pair, 0), size - 1).astype(np.intp), share.astype(np.float32)
 
