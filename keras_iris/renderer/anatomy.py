@@ -95,7 +95,9 @@ def draw_tones(dice: Dice, infrared: bool) -> Tones:
     iris = sclera * dice.one_of((6, 0.04, 0.25), (4, 0.22, 0.65))
     pupil = min(iris * dice.between(0.25, 0.95), dice.between(0.02, 0.16))
     if iris < 0.25 * sclera and dice.chance(0.5):
-        pupil = iris * dice.one_of((3, 0.8, 1.05), (2, 1.1, 2.2))  # lost in a dark iris, or lit from behind the lens
+        pupil = iris * dice.one_of(
+            (2, 0.8, 1.05), (1.5, 0.97, 1.03), (2, 1.1, 2.2)
+        )  # lost in a dark iris, or lit from behind the lens
     return Tones(False, skin, sclera, iris, pupil, skin * dice.one_of((4, 0.03, 0.35), (1, 0.3, 0.75)))
 
 
@@ -125,7 +127,7 @@ def draw_lids(dice: Dice, gaze: Gaze, closed: bool, from_below: bool, from_aside
         corner = gaze.v + dice.between(0.3, 1.2)  # both lids arch upwards, and the lower one hides more
     if closed:
         bottom = corner + (dice.between(-0.9, 0) if from_below else dice.between(-0.3, 0.7))
-        top = bottom - dice.one_of((3, 0, 0.001), (1, 0, 0.12))
+        top = bottom - dice.one_of((3, 0, 0.001), (2, 0, 0.18))
     else:
         top, bottom = (gaze.v + margin for margin in _open_margins(dice, gaze, from_below))
     slope, ripple = 0.1 + dice.around(0.17), (dice.around(0.025), dice.between(0, math.tau))

@@ -1,5 +1,6 @@
 """A grey picture with its labels, and the brushes that paint it. Lengths are in iris radii (about 6 mm)."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -125,6 +126,11 @@ class Canvas:
 
     def blurred(self, field: Field, sigma: float) -> Field:
         return np.asarray(cv2.GaussianBlur(field, (0, 0), min(max(sigma * self.scale, 0.3), 6.0)))
+
+    def warped(self, fields: Iterable[Field], grain: float, sway: float) -> list[Field]:
+        """Each point is moved by about `sway`, together with those within `grain` of it."""
+        x, y = (at + sway * self.scale * self.clouds(grain) for at in np.indices(self.tone.shape, np.float32)[::-1])
+        return [cv2.remap(field, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT) for field in fields]
 
     def paint(self, coverage: Field, tone: Field | float) -> None:
         self.tone += coverage * (tone - self.tone)

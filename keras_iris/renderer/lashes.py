@@ -37,7 +37,7 @@ def _upper_lashes(canvas: Canvas, eye: Anatomy, opening: Opening, width: float) 
         lashes = canvas.blurred(lashes, dice.between(0.015, 0.06))  # nearer the lens than the iris is
     if eye.hooded:
         lashes *= canvas.inside(opening.below_upper, 0.05)
-    opacity = dice.one_of((4, 0.7, 1), (1, 0.25, 0.7))
+    opacity = dice.one_of((4, 0.7, 1), (1, 0.25, 0.7), (eye.closed, 0, 0.3))
     canvas.paint(lashes * opacity, eye.tones.hair * dice.between(0.5, 1))
     canvas.shine *= 1 - lashes
     canvas.spoil_texture(canvas.blurred(lashes, LASH_FRINGE) * 2 * min(opacity + 0.3, 1))

@@ -93,6 +93,8 @@ def paint_lash_line(canvas: Canvas, eye: Anatomy, opening: Opening) -> None:
     thickness = dice.log_between(0.04, 0.24)
     band = bell((opening.below_upper + thickness * 0.45) / thickness) * opening.span
     strength = dice.one_of((3, 0, 0.4), (2, 0.35, 0.9)) if eye.tones.infrared else dice.between(0.4, 1)
+    if eye.closed and dice.chance(0.3):
+        strength *= dice.between(0, 0.3)  # the lid has rolled over its lashes' roots
     canvas.paint(band * strength * (1 - 0.5 * opening.coverage), eye.tones.hair)
     if dice.chance(0.16):
         _paint_liner(canvas, eye, opening)

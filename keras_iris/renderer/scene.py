@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from keras_iris.boundary import Ellipse
 from keras_iris.labels import Labels, Site
-from keras_iris.renderer import camera, face, lids, props
+from keras_iris.renderer import camera, face, lids, lookalikes, props
 from keras_iris.renderer.anatomy import EYE_SPACING, Anatomy, draw_anatomy, draw_headset_anatomy
 from keras_iris.renderer.canvas import Canvas, Dice
 from keras_iris.renderer.glints import paint_glints
@@ -18,8 +18,8 @@ from keras_iris.renderer.things import dark_blobs, paint_things
 
 Ranges = tuple[tuple[float, float, float], ...]
 INFRARED_SHARE = 0.6
-CLOSED_SHARE, ELSEWHERE_SHARE, HEADSET_SHARE = 0.09, 0.07, 0.07
-THINGS_SHARE, TEST_CARD_SHARE = 0.16, 0.01
+CLOSED_SHARE, ELSEWHERE_SHARE, HEADSET_SHARE = 0.1, 0.05, 0.07
+SCENES = {"face": 0.8, "things": 0.115, "test card": 0.01, "thing on skin": 0.03, "scrambled face": 0.045}
 IRIS_RADIUS = (
     (1.4, 0.3, 0.39),
     (3.0, 0.21, 0.3),
@@ -35,7 +35,7 @@ HEADSET_RADIUS, HEADSET_ROLL = ((1, 0.12, 0.24),), ((1, 0, 35),)
 ASPECTS = (1, 1, 1, 7 / 8, 3 / 4, 3 / 4, 3 / 4, 2 / 3, 9 / 16)
 LEAST_VISIBLE = 0.1
 """An iris that shows less than this share of itself is not labelled."""
-LEAST_PUPIL_CONTRAST = 0.012
+LEAST_PUPIL_CONTRAST = 0.015
 """A pupil that differs from its iris by less than this share of the sclera's tone cannot be seen."""
 
 
@@ -50,16 +50,16 @@ def render_scene(seed: int, index: int, size: int = 320) -> tuple[NDArray[np.uin
         eye = draw_headset_anatomy(dice, closed=dice.chance(3 * CLOSED_SHARE))
     else:
         eye = draw_anatomy(dice, infrared=dice.chance(INFRARED_SHARE), closed=dice.chance(CLOSED_SHARE))
-    kind = dice.between(0, 1)
-    if kind < THINGS_SHARE + TEST_CARD_SHARE:
-        canvas = _frame(dice, size, (0, 0), THING_RADIUS, ROLL)
-        (paint_things if kind < THINGS_SHARE else props.paint_test_card)(canvas)
-        sites = [Site(_circle(canvas, 0, 0), "none")]
-    else:
+    kind = dice.rng.choice(list(SCENES), p=list(SCENES.values()))
+    if kind == "face":
         framing = ((0, 0), HEADSET_RADIUS, HEADSET_ROLL) if headset else (_aim(dice, eye), IRIS_RADIUS, ROLL)
         canvas = _frame(dice, size, *framing)
         sites = paint_face(canvas, eye)
-    picture = camera.photograph(canvas, headset and kind >= THINGS_SHARE, distant=kind < THINGS_SHARE / 2)
+    else:
+        canvas = _frame(dice, size, (0, 0), THING_RADIUS, ROLL)
+        _paint_faceless(canvas, kind, eye)
+        sites = [Site(_circle(canvas, 0, 0), "none")]
+    picture = camera.photograph(canvas, headset and kind == "face", distant=kind == "things" and dice.chance(0.5))
     if dice.chance(0.1):
         camera.add_border(picture, canvas)
     sites = [site for site in sites if _shows(site, canvas)]
@@ -93,6 +93,18 @@ def paint_face(canvas: Canvas, eye: Anatomy) -> list[Site]:
     if dice.chance(0.1):
         props.paint_housing(canvas)
     return sites
+
+
+def _paint_faceless(canvas: Canvas, kind: str, eye: Anatomy) -> None:
+    if kind == "things":
+        paint_things(canvas)
+    elif kind == "test card":
+        props.paint_test_card(canvas)
+    elif kind == "thing on skin":
+        lookalikes.paint_thing_on_skin(canvas, eye.tones)
+    else:
+        paint_face(canvas, eye)
+        lookalikes.scramble(canvas)
 
 
 def _paint_eye(canvas: Canvas, eye: Anatomy) -> bool:

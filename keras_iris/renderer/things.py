@@ -34,9 +34,13 @@ def paint_things(canvas: Canvas) -> None:
         for _ in range(dice.count(0, 4) if dice.chance(0.5) else 0):
             _thing(sheet, dice, x + dice.around(radius), y + dice.around(radius), radius * dice.log_between(0.1, 0.9))
     tone = cv2.resize(sheet, (canvas.width, canvas.height), interpolation=cv2.INTER_AREA).astype(np.float32) / 255
-    canvas.tone[:] = _warped(canvas, tone) if dice.chance(0.5) else tone
+    if dice.chance(0.5):  # bent and frayed, as food, cloth and leaves are
+        grain = dice.log_between(0.08, 2.5)
+        (tone,) = canvas.warped([tone], grain, grain * dice.between(0.03, 0.3))
+    canvas.tone[:] = tone
     if moulded:
-        _paint_moulded_thing(canvas)
+        canvas.tone[:] = canvas.blurred(canvas.tone, dice.log_between(0.01, 0.3))
+        paint_moulded_thing(canvas)
     canvas.tone[:] = _weathered(canvas, canvas.tone)
     for _ in range(dice.count(1, 4) if dice.chance(0.5) else 0):
         size = dice.log_between(0.04, 0.3)
@@ -55,10 +59,9 @@ def dark_blobs(picture: Sheet, dice: Dice) -> list[Ellipse]:
     return blobs[::-1]
 
 
-def _paint_moulded_thing(canvas: Canvas) -> None:
+def paint_moulded_thing(canvas: Canvas) -> None:
     """Hollows and lumps within one another, softly lit, as in a bowl, a lamp or a blister pack. Often dark inside."""
     dice = canvas.dice
-    canvas.tone[:] = canvas.blurred(canvas.tone, dice.log_between(0.01, 0.3))
     sizes = [dice.between(1.3, 3.5)] * dice.count(0, 1) + [dice.between(1.05, 1.8)] * dice.count(0, 1) + [1.0]
     for size in sizes + [dice.between(0.2, 0.8) for _ in range(dice.count(0, 2))]:
         wander = dice.between(0, 0.3) * (size != 1)
@@ -133,15 +136,6 @@ def _slot(sheet: Sheet, dice: Dice, x: float, y: float, radius: float) -> None:
             box = cv2.boxPoints(((x + dice.around(0.15) * radius, y), (length * radius, height), angle))
             cv2.fillPoly(sheet, [box.astype(np.int32)], tone)
         height *= dice.one_of((2, 1, 1), (1, 0.6, 1))
-
-
-def _warped(canvas: Canvas, tone: Field) -> Field:
-    """Bent and frayed, as food, cloth and leaves are."""
-    dice = canvas.dice
-    grain = dice.log_between(0.08, 2.5)
-    sway = grain * canvas.scale * dice.between(0.03, 0.3)
-    x, y = (places + sway * canvas.clouds(grain) for places in np.indices(tone.shape, np.float32)[::-1])
-    return np.asarray(cv2.remap(tone, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT))
 
 
 def _weathered(canvas: Canvas, tone: Field) -> Field:

@@ -21,9 +21,9 @@ DECOY_DRAWS = 10
 """What passes for an eye is dark, so a close window without one is aimed at the darkest of this many pixels."""
 DECOY_SHARE, PUPIL_SHARE = 0.05, 0.025
 """Of close windows, those aimed at something dark though there is an eye, and at the pupil as if it were the iris."""
-TIGHT_SHARE, CUT_SHARE = 0.09, 0.07
+TIGHT_SHARE, CUT_SHARE = 0.12, 0.07
 """Of close windows, those whose picture is cropped inside the iris all round, and on one side."""
-OPENING_SHARE = 0.15
+OPENING_SHARE = 0.18
 """Of wide windows, those framed around the whole eye."""
 TURNED_SHARE = {False: 0.42, True: 0.2}
 """Of wide windows and of close ones. The runtime stands the close window upright, so that needs fewer."""
@@ -69,7 +69,7 @@ def _close_framing(view: View, dice: Dice) -> tuple[Window, tuple[slice, slice] 
     if frame and dice.chance(0.4):
         return Window.whole(view.grey[frame].shape).moved(frame[1].start, frame[0].start), frame
     # A tracked window stays where the iris last was.
-    error = 0.07 if dice.chance(0.3 if site.state == "shut" else 0.75) else 0.2
+    error = 0.07 if dice.chance(0.3 if site.state == "shut" else 0.62) else 0.2
     cx, cy = (centre + dice.around(1.3 * error * iris.a) for centre in (iris.cx, iris.cy))
     zoom = dice.between(0.35, 0.75) if dice.chance(0.2 if frame else PUPIL_SHARE) else math.exp(dice.around(error))
     return Window(cx, cy, 2 * MEAN_REACH * iris.a * zoom), frame

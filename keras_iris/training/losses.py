@@ -13,8 +13,10 @@ from keras_iris.runtime.spec import TURNS, ModelSpec
 Tensor = Any
 LARGEST_LOGIT = 9.0
 """Beyond this a logit says nothing more, and only coarsens int8's steps at the edges."""
-SCORE_WEIGHTS = {"open": 0.25, "shut": 0.06, "openness": 0.06, "pupil_seen": 0.03, "quality": 0.15}
+SCORE_WEIGHTS = {"open": 0.15, "shut": 0.08, "openness": 0.06, "pupil_seen": 0.08, "quality": 0.2}
 SCORE_WEIGHTS |= dict.fromkeys(TURNS, 0.025)
+FALSE_EYE_COST = 8.0
+"""Times the cost of a missed eye. A search asks about far more things than eyes, and training shows fewer."""
 QUALITY_MAPS = ("exposed_iris", "limbus")
 """`quality` learns to foretell the mean IoU of these."""
 LEAST_PUPIL_IOU = 0.5
@@ -29,7 +31,10 @@ def segmentation_loss(spec: ModelSpec) -> Callable[[Tensor, Tensor], Tensor]:
     """
 
     def loss(target: Tensor, logits: Tensor) -> Tensor:
-        (truth, wanted), (maps, scores) = _parts(spec, target), _parts(spec, as_logits(logits, spec, ops))
+        (truth, wanted), (maps, scores) = (
+            maps_and_scores(spec, target),
+            maps_and_scores(spec, as_logits(logits, spec, ops)),
+        )
         known = ops.cast(truth >= 0, "float32")
         truth = known * truth
         probability = known * ops.sigmoid(maps)
@@ -37,13 +42,14 @@ def segmentation_loss(spec: ModelSpec) -> Callable[[Tensor, Tensor], Tensor]:
         both = ops.sum(probability * truth, axis=2)
         squares = ops.sum(ops.square(probability) + ops.square(truth), axis=2)
         dice = (squares - 2 * both) / (squares + 8.0)
-        total = ops.mean(2 * ops.mean(_cross_entropy(truth, maps, known), axis=2) + dice, axis=1)
+        total = ops.mean(2 * ops.mean(cross_entropy(truth, maps, known), axis=2) + dice, axis=1)
         if not spec.scores:
             return total
         # Of two crisp regions, this is the IoU.
         overlaps = ops.stop_gradient(both / (squares - both + 1e-3))
         wanted = _as_earned(spec, wanted, overlaps, ops.max(known, axis=2))
-        errors = _cross_entropy(wanted, scores, ops.cast(wanted >= 0, "float32"))
+        no_eye = ops.cast(ops.equal(wanted, 0), "float32") * np.equal(spec.scores, "open").astype(np.float32)
+        errors = cross_entropy(wanted, scores, ops.cast(wanted >= 0, "float32") + (FALSE_EYE_COST - 1) * no_eye)
         return total + ops.sum(errors * np.array([SCORE_WEIGHTS[name] for name in spec.scores], np.float32), axis=1)
 
     return loss
@@ -71,12 +77,12 @@ def mean_iou(spec: ModelSpec, target: NDArray[np.float32], logits: NDArray[np.fl
 
 
 def _overlaps(spec: ModelSpec, target: Tensor, logits: Tensor) -> tuple[Tensor, Tensor]:
-    truth, maps = (_parts(spec, values)[0] for values in (target, logits))
+    truth, maps = (maps_and_scores(spec, values)[0] for values in (target, logits))
     labelled, found = ops.cast(truth > 0.5, "float32"), ops.cast(ops.logical_and(maps > 0, truth >= 0), "float32")
     return ops.sum(labelled * found, axis=2), ops.sum(ops.maximum(labelled, found), axis=2)
 
 
-def _parts(spec: ModelSpec, values: Tensor) -> tuple[Tensor, Tensor]:
+def maps_and_scores(spec: ModelSpec, values: Tensor) -> tuple[Tensor, Tensor]:
     """The maps as (batch, map, cell), whose sums are then contiguous and several times faster, and the scores."""
     count = int(np.prod(values.shape[1:]))
     maps, scores = ops.split(ops.reshape(values, (-1, count)), [count - len(spec.scores)], axis=1)
@@ -84,7 +90,7 @@ def _parts(spec: ModelSpec, values: Tensor) -> tuple[Tensor, Tensor]:
     return ops.transpose(ops.reshape(maps, (-1, maps.shape[1] // depth, depth)), (0, 2, 1)), scores
 
 
-def _cross_entropy(truth: Tensor, logits: Tensor, known: Tensor) -> Tensor:
+def cross_entropy(truth: Tensor, logits: Tensor, known: Tensor) -> Tensor:
     excess = 0.001 * ops.square(ops.relu(ops.abs(logits) - LARGEST_LOGIT))
     return known * (ops.softplus(logits) - truth * logits) + excess
 
