@@ -1,6 +1,7 @@
 """Writing files so that a crash never leaves half of one, and no run overwrites another."""
 
 import contextlib
+import itertools
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -54,3 +55,9 @@ def exclusively(folder: Path) -> Iterator[None]:
 def claim_file(path: Path) -> None:
     if path.exists():
         raise InputError(f"{path} exists. Give a new name, so that nothing is overwritten.")
+
+
+def set_aside(path: Path) -> Path:
+    """Give a file a number, so that its name is free and nothing is lost."""
+    names = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(1))
+    return path.replace(next(name for name in names if not name.exists()))

@@ -15,8 +15,8 @@ SMALL_SET = 100
 """A set of fewer pictures is fine-tuned gently, and judged by folds."""
 SIZED: dict[str, dict[str, Any]] = {
     "new": {"steps": 1700, "learning_rate": 0.006, "rendered_share": 0.2},
-    "small": {"steps": 400, "learning_rate": 0.0006, "rendered_share": 0.6},
-    "large": {"steps": 1500, "learning_rate": 0.0008, "rendered_share": 0.5},
+    "small": {"steps": 400, "learning_rate": 0.0007, "rendered_share": 0.3},
+    "large": {"steps": 1500, "learning_rate": 0.0008, "rendered_share": 0.3},
 }
 QatMode = Literal["auto", "always", "never"]
 

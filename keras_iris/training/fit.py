@@ -11,12 +11,13 @@ import keras
 import numpy as np
 
 from keras_iris.errors import InputError
-from keras_iris.files import written_whole
+from keras_iris.files import set_aside, written_whole
 from keras_iris.models.architectures import with_policy
 from keras_iris.progress import Progress
 from keras_iris.runtime.feeding import as_logits
 from keras_iris.training.batches import Batches
 from keras_iris.training.devices import Devices
+from keras_iris.training.holding import beside, holding_loss
 from keras_iris.training.losses import mean_iou, segmentation_loss
 from keras_iris.training.optimiser import ConvMuon
 from keras_iris.training.stream import Stream
@@ -47,6 +48,8 @@ class Fit:
     optimiser: str = "muon"
     keeps_best: bool = True
     """Otherwise the last round is kept, as the validation examples were trained on."""
+    holds: bool = False
+    """Keep to the starting model in all that the labels leave open, and keep its batch statistics."""
 
 
 class _Stopwatch:
@@ -68,14 +71,17 @@ def fit(
     """A trained copy of `start`, with the weights of its best round, and the history."""
     with job.devices.scope():
         model = with_policy(start, job.devices.policy)
-        model.compile(job.devices.scaled(_optimiser(job)), segmentation_loss(job.stream.spec))
-        model.optimizer.build(model.trainable_variables)
-    state = [*model.weights, *model.optimizer.variables]
+        learner, loss = model, segmentation_loss(job.stream.spec)
+        if job.holds:
+            learner, loss = beside(model, with_policy(start, job.devices.policy)), holding_loss(job.stream.spec)
+        learner.compile(job.devices.scaled(_optimiser(job)), loss)
+        learner.optimizer.build(learner.trainable_variables)
+    state = [*model.weights, *learner.optimizer.variables]
     history, best = _resume(job.checkpoint, state, progress) or ([], model.get_weights())
 
     length = min(math.ceil(job.steps / FEWEST_ROUNDS), MOST_STEPS_A_ROUND)
     first = history[-1].step if history else 0
-    batches = Batches(job.stream.batch, range(first, job.steps), job.devices.feed_processes)
+    batches = Batches(job.stream.batch, range(first, job.steps), job.devices.feed_processes, job.checkpoint.parent)
     # Measured within one round, and not the first, which also compiles.
     second_round = _Stopwatch(batches)
 
@@ -87,7 +93,7 @@ def fit(
         if len(history) == first // length + 1 and second_round.input_share() > INPUT_BOUND_SHARE:
             progress.say("Training is bound by its input: the device waits for batches. More CPU cores would help.")
         history.append(Round(step, float(logs["loss"]), *_validate(model, job)))
-        model.reset_metrics()
+        learner.reset_metrics()
         if not job.keeps_best or history[-1].validation_iou >= max(entry.validation_iou for entry in history):
             best[:] = model.get_weights()
         _save(job.checkpoint, state, best, history)
@@ -96,9 +102,8 @@ def fit(
 
     with batches:
         if len(batches):
-            # All in one epoch, because the input pipeline can stall for seconds at an epoch's end.
             callback = keras.callbacks.LambdaCallback(on_train_batch_end=after_step)
-            model.fit(batches, shuffle=False, verbose=0, callbacks=[callback])
+            learner.fit(batches, shuffle=False, verbose=0, callbacks=[callback])
     model.set_weights(best)
     return model, history
 
@@ -140,7 +145,7 @@ def _resume(path: Path, state: list[keras.Variable], progress: Progress) -> tupl
     with np.load(path) as stored:
         history, *arrays = (stored[f"arr_{index}"] for index in range(len(stored.files)))
     if [array.shape for array in arrays[: len(state)]] != [tuple(variable.shape) for variable in state]:
-        kept = path.replace(path.with_stem(f"{path.stem}-{len(list(path.parent.glob(f'{path.stem}*')))}"))
+        kept = set_aside(path)
         progress.say(f"The checkpoint is of another network or device, so training starts again. It is kept as {kept}.")
         return None
     for variable, value in zip(state, arrays, strict=False):

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -10,13 +11,13 @@ from typing import Any
 from keras_iris.data.audit import fingerprints
 from keras_iris.data.dataset import open_dataset
 from keras_iris.errors import InputError
-from keras_iris.files import claim_folder, write_json
+from keras_iris.files import claim_folder, set_aside, write_json
 from keras_iris.recipe import Training
 from keras_iris.runtime.model_file import SHIPPED, read_spec, sha256
 from keras_iris.training.mixture import Mixture, Part, open_mixture
 
 FORMAT_VERSION = 2
-RECORD = "run.json"
+RECORD, START = "run.json", "the starting model"
 
 
 @dataclass
@@ -68,6 +69,16 @@ class Run:
         """Its datasets, split as it split them."""
         return open_mixture(self.training, input_size, self.splits, may_fold=not self.training.architecture)
 
+    def leave_outdated_start(self) -> Path | None:
+        """If an upgrade has replaced its shipped starting model, begin again. Gives the checkpoint, set aside."""
+        start = self.training.starting_file
+        if self.training.start not in SHIPPED or self.training.architecture or not start:
+            return None
+        if self.inputs.pop(START, None) in (None, sha256(start)):
+            return None
+        shutil.rmtree(self.cache, ignore_errors=True)
+        return set_aside(self.checkpoint) if self.checkpoint.exists() else None
+
     def hold_to(self, mixture: Mixture) -> None:
         """Record what it learns from or, if that is on record, refuse anything else."""
         sets = {part.path: part for part in mixture.parts if part.path}
@@ -77,7 +88,7 @@ class Run:
         }
         start = None if self.result else self.training.starting_file
         if start:
-            inputs["the starting model"] = sha256(start)
+            inputs[START] = sha256(start)
         if changed := [name for name in inputs if self.inputs.get(name, inputs[name]) != inputs[name]]:
             raise InputError(f"{changed[0]} has changed since the run in {self.folder} began. Give a new folder.")
         if not self.result:

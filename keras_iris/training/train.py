@@ -86,6 +86,8 @@ def _finish(run: Run, progress: Progress, devices: Devices, check: Callable[[Mix
         check(mixture)
     if training.architecture and not training.uses_rendered:
         start = _starting_network(training, _labelled_maps(mixture), ())
+    if kept := run.leave_outdated_start():
+        progress.say(f"This release has a new starting model, so training starts again. Its checkpoint is now {kept}.")
     run.hold_to(mixture)
     run.save()
     write_contact_sheet([s for part in mixture.judged for s in spread(part.split.train, 48)], run.folder / "labels.png")
@@ -126,7 +128,9 @@ def _job(run: Run, start: KerasNetwork, mixture: Mixture, devices: Devices, prog
     watched = mixture.validation or [sample for part in mixture.judged for sample in part.split.train]
     validation = plain_examples(spread(watched, VALIDATION_IMAGES), learner.spec, stream.cells)
     settings = (training.steps, training.learning_rate, devices, run.checkpoint, training.optimiser)
-    return Fit(stream, validation, *settings, keeps_best=bool(mixture.validation))
+    # A user's own model may be untrained, with nothing worth holding on to.
+    holds = not training.architecture and bool(start.spec.scores or start.spec.provenance)
+    return Fit(stream, validation, *settings, keeps_best=bool(mixture.validation), holds=holds)
 
 
 def _before_and_after(
@@ -163,15 +167,17 @@ def _starting_network(training: Training, outputs: tuple[str, ...], scores: tupl
     weights = Path(training.encoder_weights) if training.encoder_weights else None
     model = build_model(training.architecture, outputs, scores, training.input_size or None, weights)
     if earlier:
-        transplant(earlier.model, model)
+        transplant(earlier.model, model, (earlier.spec.outputs, earlier.spec.scores) == (outputs, scores))
     return KerasNetwork(model, ModelSpec(training.architecture, model.input_shape[1], outputs, scores, bool(scores)))
 
 
 def _labelled_maps(mixture: Mixture) -> tuple[str, ...]:
     """A new model must not have outputs that nothing teaches."""
     taught = {name for sample in mixture.training_spread(60) for name in sample.load()[1].maps}
-    if not taught & {"mask", "exposed_iris", "limbus"}:
-        raise InputError("These sets label no iris, so a new model needs rendered eyes too: raise rendered_share.")
+    if not taught - {"opening"}:
+        raise InputError(
+            "These sets label no iris or pupil, so a new model needs rendered eyes too: raise rendered_share."
+        )
     return tuple(name for name in MAPS if name in taught)
 
 

@@ -81,3 +81,12 @@ def test_a_transplant_carries_the_features_into_a_network_with_other_outputs():
     windows = np.random.default_rng(0).normal(size=(2, 32, 32, 1))
     before, after = (keras.Model(m.input, m.get_layer("decoder0_relu").output)(windows) for m in (old, new))
     np.testing.assert_array_equal(before, after)
+
+
+def test_a_transplant_into_a_network_with_the_same_outputs_carries_the_logits_too():
+    from keras_iris.models.transplant import transplant
+
+    old, new = (build_model("irunet-mobile", input_size=32) for _ in range(2))
+    transplant(old, new, same_outputs=True)
+    windows = np.random.default_rng(0).normal(size=(2, 32, 32, 1))
+    np.testing.assert_array_equal(old(windows), new(windows))

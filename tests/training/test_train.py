@@ -119,6 +119,19 @@ def test_a_run_notices_that_its_labels_have_changed(masks_only, tmp_path, kill_a
         train(training, tmp_path / "run")
 
 
+def test_an_unfinished_run_outlives_an_upgrade_of_its_shipped_starting_model(rendered_set, tmp_path):
+    training = Training((str(rendered_set),), steps=4, batch_size=2, rendered_images=4)
+    with pytest.raises(KeyboardInterrupt):
+        train(training, tmp_path, Listener(kill_at=2))
+    record, checkpoint = json.loads((tmp_path / "run.json").read_text()), (tmp_path / "checkpoint.npz").read_bytes()
+    record["inputs"]["the starting model"] = "that of an earlier release"
+    (tmp_path / "run.json").write_text(json.dumps(record))
+    with pytest.raises(KeyboardInterrupt):
+        train(training, tmp_path, listener := Listener(kill_at=1))
+    assert (listener.steps, (tmp_path / "checkpoint-1.npz").read_bytes()) == ([1], checkpoint)
+    assert json.loads((tmp_path / "run.json").read_text())["splits"] == record["splits"]
+
+
 def test_two_runs_cannot_share_a_folder(masks_only, tmp_path):
     with exclusively(tmp_path), ThreadPoolExecutor() as other, pytest.raises(InputError, match="Another job"):
         other.submit(train, masks_only, tmp_path).result()
