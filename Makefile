@@ -58,7 +58,7 @@ benchmark:
 
 weights: $(INSTALLED)
 	mkdir -p build/first-weights
-	git show 7316623:keras_iris/weights/$(MODEL).keras > build/first-weights/$(MODEL).keras
+	git show 634689f:keras_iris/weights/$(MODEL).keras > build/first-weights/$(MODEL).keras
 	$(BIN)/keras-iris pipeline export/$(MODEL).toml --out runs/$(MODEL)
 	cp runs/$(MODEL)/model.keras keras_iris/weights/$(MODEL).keras
 	cp runs/$(MODEL)/model$(if $(filter mobilenet-unet,$(MODEL)),-float16).tflite keras_iris/weights/$(MODEL).tflite

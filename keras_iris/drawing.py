@@ -27,7 +27,9 @@ class Drawable(Protocol):
     @property
     def pupil(self) -> Ellipse | None: ...
     @property
-    def limbus(self) -> Ellipse: ...
+    def limbus(self) -> Ellipse | None: ...
+    @property
+    def site(self) -> Ellipse: ...
     @property
     def iris(self) -> NDArray[np.bool_]: ...
     @property
@@ -51,7 +53,7 @@ def draw_overlay(image: NDArray, eyes: Sequence[Drawable]) -> Canvas:
             draw_edge(canvas, eye.opening, COLOURS["opening"])
         for name, ellipse in (("limbus", eye.limbus), ("pupil", eye.pupil)):
             if ellipse:
-                draw_ellipse(canvas, ellipse, COLOURS[name], max(round(eye.limbus.a / 60), 1))
+                draw_ellipse(canvas, ellipse, COLOURS[name], max(round(eye.site.a / 60), 1))
     return canvas
 
 

@@ -5,16 +5,17 @@ import csv
 import numpy as np
 import pytest
 
-from keras_iris import Segmenter
+from keras_iris import Segmenter, Tracker, Video
 from keras_iris.batch import segment_files
 from keras_iris.data.dataset import open_dataset
 from keras_iris.evaluation.scoring import evaluate
+from keras_iris.measures import find_blinks
 from keras_iris.runtime.model_file import SHIPPED
 
 FLOORS = {
     "inp": {"mask_iou": 0.82, "pupil_iou": 0.92},  # Its masks keep the glints and lashes, which ours leaves out.
     "ir-pupil": {"pupil_iou": 0.77},
-    "london-eyes": {"limbus_iou": 0.89},
+    "london-eyes": {"limbus_iou": 0.9},
     "mrgaze": {"hit": 0.98},
 }
 
@@ -26,7 +27,7 @@ def test_accuracy(real_data, model, name):
     assert {measure: means[measure] for measure, floor in FLOORS[name].items() if means[measure] < floor} == {}
 
 
-@pytest.mark.parametrize(("name", "most"), [("objects", 5), ("blinks", 4)])
+@pytest.mark.parametrize(("name", "most"), [("objects", 2), ("blinks", 1)])
 def test_few_false_eyes(real_data, name, most):
     segmenter = Segmenter()
     assert sum(bool(segmenter.segment(sample.image)) for sample in open_dataset(real_data / name).samples) <= most
@@ -38,3 +39,16 @@ def test_three_blinks_and_a_steady_pupil(real_data, tmp_path):
     assert {row["blink"] for row in rows} == set("0123")
     radii = np.array([float(row["pupil_radius"] or "nan") if row["blink"] == "0" else np.nan for row in rows])
     assert np.nanmedian(np.abs(np.diff(radii))) < 0.3
+
+
+@pytest.mark.parametrize(
+    ("clip", "shut", "not_shut"),
+    [
+        ("sharp", {372, 408, 436, 452, 496, 520}, {270, 300, 645, 680, 715, 925, 960, 1100, 1275}),
+        ("blurred", set(), {210, 330, 450, 570, 630, 780, 900, 960, 1170, 1290}),
+    ],
+)
+def test_a_headsets_blinks_are_found_and_a_hidden_iris_is_none(real_data, clip, shut, not_shut):
+    sightings = map(Tracker(Segmenter()).follow_all, Video(real_data / f"headset/{clip}.mp4"))
+    blinks = find_blinks([seen[0].lid_gap if seen else np.nan for seen in sightings])
+    assert {frame for blink in blinks for frame in blink} & (shut | not_shut) == shut

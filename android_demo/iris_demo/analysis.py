@@ -37,8 +37,8 @@ class Analysis:
         def line(sighting: Sighting) -> str:
             if (eye := sighting.eye) is None:
                 return f"eye {sighting.number}: {sighting.state}"
-            pupil = f"{eye.pupil.radius:.1f} px" if eye.pupil else "unseen"
-            radii = f"radii: pupil {pupil}, limbus {eye.limbus.radius:.1f} px"
+            pupil, limbus = (f"{part.radius:.1f} px" if part else "unseen" for part in (eye.pupil, eye.limbus))
+            radii = f"radii: pupil {pupil}, limbus {limbus}"
             return f"eye {sighting.number}: {radii}; confidence {eye.confidence:.2f}"
 
         return "\n".join(map(line, self.sightings)) or "no eye"

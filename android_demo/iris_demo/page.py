@@ -82,7 +82,7 @@ class Page:
             entry: dict[str, Any] = {"row": {"eye": sighting.number, "state": sighting.state}}
             if eye := sighting.eye:
                 rows, columns = eye.mask_box
-                entry |= {"pupil": eye.pupil and asdict(eye.pupil), "limbus": asdict(eye.limbus)}
+                entry |= {"pupil": eye.pupil and asdict(eye.pupil), "limbus": eye.limbus and asdict(eye.limbus)}
                 entry["box"] = [columns.start, rows.start, columns.stop - columns.start, rows.stop - rows.start]
                 entry["row"] |= eye_row(eye.to_json(), scale=picture.scale)
                 masks.append(eye.iris[rows, columns].tobytes())

@@ -85,8 +85,9 @@ def boundary_gap(found: Found, expected: Found) -> float:
         return math.inf
     gaps = [0.0]
     for ours, theirs in zip(found["eyes"], expected["eyes"], strict=True):
-        if (ours["pupil"] is None) != (theirs["pupil"] is None):
-            return math.inf
-        for part in ("limbus", "pupil") if ours["pupil"] else ("limbus",):
-            gaps.append(Ellipse(**ours[part]).gap(Ellipse(**theirs[part])))
+        for part in ("limbus", "pupil"):
+            if ours[part] and theirs[part]:
+                gaps.append(Ellipse(**ours[part]).gap(Ellipse(**theirs[part])))
+            elif ours[part] or theirs[part]:
+                return math.inf
     return float(np.max(gaps))

@@ -1,7 +1,6 @@
 """One picture's outputs."""
 
 import errno
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +41,7 @@ def segment_picture(out: Path, options: Options, job: Job) -> Line:
 
 
 def write_polar(out: Path, name: str, image: NDArray, eye: Eye) -> None:
-    if eye.pupil:
+    if eye.pupil and eye.limbus:
         polar = unwrap(to_uint8(image), eye)
         write_image(out / "polar" / f"{name}.png", np.rint(polar.strip).astype(np.uint8))
         write_image(out / "polar-masks" / f"{name}.png", polar.mask)
@@ -51,7 +50,8 @@ def write_polar(out: Path, name: str, image: NDArray, eye: Eye) -> None:
 def describe(eye: Eye, image: NDArray, options: Options) -> dict[str, Any]:
     found = eye.to_json()
     if options.quality:
-        found["quality"] = eye.pupil and {name: round(value, 2) for name, value in asdict(assess(image, eye)).items()}
+        measures = vars(assess(image, eye)) if eye.pupil and eye.limbus else None
+        found["quality"] = measures and {name: round(value, 2) for name, value in measures.items()}
     return found
 
 

@@ -26,7 +26,7 @@ def ellipses_from_maps(pupil_map: Field | None, limbus_map: Field) -> tuple[Elli
     Returns:
         (pupil, limbus), in the maps' own coordinates, or None if there is no limbus. The pupil may be None.
     """
-    limbus = _from_moments(limbus_map) or _from_edge(limbus_map, find_regions(limbus_map > 0))
+    limbus = ellipse_from_map(limbus_map)
     if limbus is None:
         return None
     if pupil_map is None:
@@ -35,6 +35,10 @@ def ellipses_from_maps(pupil_map: Field | None, limbus_map: Field) -> tuple[Elli
         pupil_map, [region for region in find_regions(pupil_map > 0) if limbus.distance(*region.centre) < 1]
     )
     return sound_pupil(pupil, limbus), limbus
+
+
+def ellipse_from_map(field: Field) -> Ellipse | None:
+    return _from_moments(field) or _from_edge(field, find_regions(field > 0))
 
 
 def sound_pupil(pupil: Ellipse | None, limbus: Ellipse) -> Ellipse | None:

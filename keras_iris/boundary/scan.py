@@ -16,9 +16,11 @@ STIFFNESS = {"circle": None, "ellipse": 3e-4}
 BAND = (0.25, 0.75)
 ONE_CLUSTER = 0.015
 """Clusters whose mean lengths differ by less than this share are one: nothing hides the limbus."""
-LIMBUS_TOLERANCES, PUPIL_TOLERANCES = (0.05, 0.025), (0.1, 0.04)
+LIMBUS_TOLERANCES, PUPIL_TOLERANCES = (0.05, 0.025), (0.08,)
 """How far from the outline a point may lie, in radii, in each round of refitting."""
 FEWEST_PUPIL_POINTS = 8
+HOLE_REACH = 1.2
+"""The pupil's edge lies no further from the iris's centre than this times the nearest third of the hole's edge."""
 NO_POINTS = np.empty((0, 2))
 
 
@@ -56,13 +58,13 @@ def scan_and_cluster(mask: ArrayLike, fit: Literal["circle", "ellipse"] = "circl
     mask = np.asarray(mask)
     if mask.ndim != 2:
         raise InputError(f"mask must be a 2-D array, but its shape is {mask.shape}.")
-    return scan_field((mask > 0) - np.float32(0.5), fit)
-
-
-def scan_field(field: Field, fit: Literal["circle", "ellipse"] = "circle") -> Boundaries | None:
-    """As `scan_and_cluster`, for a mask given as logits, whose zero crossings place edges between pixels."""
     if fit not in STIFFNESS:
         raise InputError(f"fit must be 'circle' or 'ellipse', not {fit!r}.")
+    return scan_field((mask > 0) - np.float32(0.5), STIFFNESS[fit])
+
+
+def scan_field(field: Field, stiffness: float | None) -> Boundaries | None:
+    """As `scan_and_cluster`, for logits, whose zero crossings place edges between pixels. See `fit_ellipse`."""
     mask = clean_mask(field > 0)
     rows = _region_of_interest(mask)
     if rows is None:
@@ -71,12 +73,13 @@ def scan_field(field: Field, fit: Literal["circle", "ellipse"] = "circle") -> Bo
     field = np.copysign(np.abs(field) + 1e-6, mask - np.float32(0.5))
     left, right = _row_ends(field, rows)
     outer = fit_circle(_outer_saliency_points(left, right, rows))
-    limbus, limbus_points = _refitted(np.concatenate([left, right]), outer, STIFFNESS[fit], LIMBUS_TOLERANCES)
+    limbus, limbus_points = _refitted(np.concatenate([left, right]), outer, stiffness, LIMBUS_TOLERANCES)
     if not (limbus and _could_be_limbus(limbus, rows)):
         return None
     inner = sound_pupil(fit_circle(_diagonal_crossings(mask, _six_points(rows), limbus)), limbus)
     edge = _edge_of_hole(field, mask, inner or limbus)
-    pupil, pupil_points = _refitted(edge, fit_circle(edge), STIFFNESS[fit], PUPIL_TOLERANCES)
+    trust = _central(edge, limbus)
+    pupil, pupil_points = _refitted(edge, fit_circle(edge, trust), stiffness, PUPIL_TOLERANCES, trust)
     return Boundaries(sound_pupil(pupil, limbus), limbus, pupil_points, limbus_points)
 
 
@@ -162,6 +165,12 @@ def _edge_of_hole(field: Field, mask: Mask, seed: Ellipse) -> Points:
     return edge if len(edge) >= FEWEST_PUPIL_POINTS else NO_POINTS
 
 
+def _central(edge: Points, limbus: Ellipse) -> NDArray:
+    """Weights. Where a lid opens the hole, its edge runs on along that lid, away from the middle of the iris."""
+    reach = limbus.distance(*edge.T)
+    return 1 / (1 + (reach / (HOLE_REACH * np.sort(reach)[len(reach) // 3])) ** 12) if len(edge) else reach
+
+
 def _scanned_outwards(field: Field, mask: Mask, x: int, y: int) -> Points:
     """Where the rows of the hole around (x, y) first meet the mask, on either side of column x."""
     # A distance of 0 means that the scan meets no mask, since (x, y) itself is in the hole.
@@ -174,7 +183,11 @@ def _scanned_outwards(field: Field, mask: Mask, x: int, y: int) -> Points:
 
 
 def _refitted(
-    edge: Points, shape: Ellipse | None, stiffness: float | None, tolerances: tuple[float, ...]
+    edge: Points,
+    shape: Ellipse | None,
+    stiffness: float | None,
+    tolerances: tuple[float, ...],
+    trust: NDArray | float = 1.0,
 ) -> tuple[Ellipse | None, Points]:
     """Beyond the paper: refit to the points that lie near the shape, and give those too.
 
@@ -184,6 +197,6 @@ def _refitted(
         return None, NO_POINTS
     for tolerance in tolerances:
         error = (shape.distance(*edge.T) - 1) / max(tolerance, 0.4 / shape.radius)
-        weights = 1 / (1 + np.square(error * error))
+        weights = trust / (1 + np.square(error * error))
         shape = fit_ellipse(edge, weights, stiffness) or shape
     return shape, edge[weights > 0.5]

@@ -32,7 +32,8 @@ finally:
         os.environ["TF_USE_LEGACY_KERAS"] = _legacy_setting
 
 toolkit = tfmot.quantization.keras
-LEARNING_RATE = 3e-5
+LEARNING_RATE = 1e-5
+"""At higher rates the kernels drift from float by more than they win back."""
 HEADROOM = 4.0
 """A layer's range ends at this many times its 99th percentile. Rare peaks would waste most of the 256 steps."""
 LOGIT_LIMIT = 12.0

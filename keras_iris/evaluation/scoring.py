@@ -130,7 +130,7 @@ def score(eyes: Sequence[Eye], labels: Labels, point: Point | None = None, regio
         scores["false_eye"] = scores["found"]
     elif (count := labelled_eyes(labels)) > 1:
         marked = np.any(list(truths.values()), axis=0)
-        placed = sum(bool(marked[eye.limbus.box(marked.shape)].any()) for eye in eyes)
+        placed = sum(bool(marked[eye.site.box(marked.shape)].any()) for eye in eyes)
         scores["all_eyes_and_no_other"] = float(len(eyes) == placed == count)
     if point:
         pupil = eyes[0].pupil if eyes else None

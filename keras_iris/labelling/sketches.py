@@ -24,10 +24,11 @@ class Sketch:
 
 
 def sketch_of(eye: Eye) -> Sketch:
-    limbus = eye.limbus
+    limbus = eye.site
     pupil = eye.pupil or Ellipse(limbus.cx, limbus.cy, USUAL_PUPIL * limbus.a, USUAL_PUPIL * limbus.b, limbus.angle)
     # A model without the opening still shows where the lids cross the iris.
-    lids = _corners(eye.opening if eye.opening is not None else eye.iris, convex=eye.opening is None)
+    shown = eye.opening if eye.opening is not None else eye.iris if eye.limbus else limbus.fill(eye.iris.shape)
+    lids = _corners(shown, convex=eye.opening is None)
     return Sketch(limbus.placed(1, 0.5, 0.5), pupil.placed(1, 0.5, 0.5), lids, eye.confidence)
 
 

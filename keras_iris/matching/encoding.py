@@ -50,7 +50,7 @@ def coded_strip(image: Picture, eye: Eye) -> PolarIris:
     """The strip at the code's own size."""
     if eye is None:
         raise InputError("There is no open eye.")
-    if (width := 2 * eye.limbus.a) < NARROWEST_IRIS:
+    if (width := 2 * eye.site.a) < NARROWEST_IRIS:
         raise InputError(f"The iris is too small: {width:.0f} pixels wide, where {NARROWEST_IRIS} are needed.")
     fine = unwrap(as_pixels(image), eye, 2 * ROWS, 2 * COLUMNS)
     strip = PolarIris(_quartered(fine.strip) / np.float32(4), _quartered(fine.mask.view(np.uint8)) == 4)

@@ -36,7 +36,7 @@ def unwrap(image: NDArray, eye: Eye, rows: int = 64, columns: int = 512) -> Pola
     """
     pupil = pupil_of(image, eye)
     turn = np.arange(columns) * (math.tau / columns)
-    inner, outer = (np.array(rim(outline, turn), np.float32)[:, None] for outline in (pupil, eye.limbus))
+    inner, outer = (np.array(rim(outline, turn), np.float32)[:, None] for outline in (pupil, eye.site))
     x, y = inner + (np.arange(rows, dtype=np.float32)[:, None] + 0.5) / rows * (outer - inner)
     nearest = (y + 0.5).astype(np.intp) * image.shape[1] + (x + 0.5).astype(np.intp)
     return PolarIris(grey_at(image, x, y), in_picture(image, x, y) & eye.iris.take(nearest, mode="clip"))
@@ -47,6 +47,8 @@ def pupil_of(image: NDArray, eye: Eye) -> Ellipse:
         raise InputError(f"The eye was found in a picture of shape {eye.iris.shape}, not {image.shape[:2]}.")
     if eye.pupil is None:
         raise InputError("This needs the pupil, and this eye's cannot be seen.")
+    if eye.limbus is None:
+        raise InputError("This needs the iris, and the model finds only the pupil.")
     return eye.pupil
 
 

@@ -41,7 +41,7 @@ def assess(image: NDArray, eye: Eye) -> Quality:
         image: the pixels in which the eye was found. If deeper than 8 bits, they are scaled so that their white is 255.
         eye: one with a pupil.
     """
-    pupil, limbus = pupil_of(image, eye), eye.limbus
+    pupil, limbus = pupil_of(image, eye), eye.site
     gain = 255 / max(tone_range(image)[1], 1e-9)
     pupil_level, inner_iris, outer_iris, sclera = (gain * level for level in _grey_levels(image, eye, pupil))
     weber = abs(inner_iris - pupil_level) / (20 + pupil_level)
@@ -61,8 +61,8 @@ def assess(image: NDArray, eye: Eye) -> Quality:
 
 
 def _usable_area(eye: Eye, pupil: Ellipse) -> float:
-    ring = eye.limbus.fill(eye.iris.shape) & ~pupil.fill(eye.iris.shape)
-    return min(100 * int(np.count_nonzero(eye.iris & ring)) / (eye.limbus.area - pupil.area), 100.0)
+    ring = eye.site.fill(eye.iris.shape) & ~pupil.fill(eye.iris.shape)
+    return min(100 * int(np.count_nonzero(eye.iris & ring)) / (eye.site.area - pupil.area), 100.0)
 
 
 def _margin(limbus: Ellipse, shape: tuple[int, ...]) -> float:
@@ -77,9 +77,9 @@ def _grey_levels(image: NDArray, eye: Eye, pupil: Ellipse) -> tuple[float, ...]:
     turn, steps = np.arange(180) * (math.tau / 180), np.linspace(0, 1, 8)[:, None]
     polar = unwrap(image, eye, rows=20, columns=len(turn))
     inner, outer = (polar.strip[rows][polar.mask[rows]] for rows in (slice(2, 10), slice(10, 17)))
-    within, beyond = rim(pupil, turn, 0.8 * np.sqrt(steps)), rim(eye.limbus, turn, 1.1 + 0.1 * steps)
+    within, beyond = rim(pupil, turn, 0.8 * np.sqrt(steps)), rim(eye.site, turn, 1.1 + 0.1 * steps)
     # Beyond the limbus lies sclera, not lid, in the directions where the iris shows right up to it.
-    uncovered = in_picture(image, *beyond) & (at_points(eye.iris, *rim(eye.limbus, turn, 0.93)) > 0.5)
+    uncovered = in_picture(image, *beyond) & (at_points(eye.iris, *rim(eye.site, turn, 0.93)) > 0.5)
     samples = (grey_at(image, *within)[in_picture(image, *within)], inner, outer, grey_at(image, *beyond)[uncovered])
     return tuple(float(np.median(values)) if values.size else math.nan for values in samples)
 

@@ -30,7 +30,7 @@ def eye_row(eye: dict[str, Any], iris_mm: float = IRIS_MM, scale: float = 1) -> 
                 "angle": shape.angle,
             }
             row |= {f"{part}_{name}": round(number, 4) for name, number in numbers.items()}
-    if pupil:
+    if pupil and limbus:
         row["pupil_to_iris"] = round(pupil.radius / limbus.radius, 4)
         row["pupil_mm"] = round(pupil_millimetres(pupil, limbus, iris_mm), 4)
     return row

@@ -1,7 +1,7 @@
 """The result for one eye."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -25,7 +25,8 @@ class Eye:
 
     Attributes:
         pupil: the pupil's outline, complete under the lids. None if it cannot be seen.
-        limbus: the iris's outer outline, complete under the lids.
+        limbus: the iris's outer outline, complete under the lids. None only from a model that finds just the pupil.
+        site: where to look for it again: the limbus or, without one, a circle 2.8 times as wide as the pupil.
         confidence: from 0 to 1: the chance that this is an open eye, times the IoU that the network expects to reach.
         openness: from 0 to 1: the gap between the lids, in iris diameters.
         pupil_share: from 0 to 1: how much of the pupil's outline lies between the lids.
@@ -36,7 +37,8 @@ class Eye:
     """
 
     pupil: Ellipse | None
-    limbus: Ellipse
+    limbus: Ellipse | None
+    site: Ellipse = field(repr=False)
     confidence: float
     openness: float | None
     pupil_share: float | None
@@ -50,7 +52,7 @@ class Eye:
 
     @cached_property
     def iris(self) -> Region:
-        """The mask or, if the model has none, the nearest region that it has."""
+        """The mask or, if the model has none, the nearest region that it has, which at worst is the pupil."""
         return self._close.region(next(iter(self._close.maps)), self.mask_box)
 
     @cached_property
@@ -69,7 +71,7 @@ class Eye:
     @property
     def mask_box(self) -> tuple[slice, slice]:
         """The rows and columns outside which the mask and the exposed iris are empty."""
-        return self.limbus.box(self._close.picture_shape, margin=0.12 * self.limbus.a)
+        return self.site.box(self._close.picture_shape, margin=0.12 * self.site.a)
 
     @property
     def turn(self) -> int:
@@ -77,8 +79,10 @@ class Eye:
         return self._close.turn
 
     @property
-    def visible_share(self) -> float:
+    def visible_share(self) -> float | None:
         """How much of the ring between the two ellipses is in `iris`, from 0 to 1."""
+        if self.limbus is None:
+            return None
         ring = self.limbus.area - (self.pupil.area if self.pupil else 0)
         cells = int(np.count_nonzero(next(iter(self._close.within_picture().maps.values())) > 0))
         return min(cells * self._close.step**2 / ring, 1.0)
@@ -87,14 +91,14 @@ class Eye:
         """As in `results.jsonl`, to a thousandth of a pixel."""
 
         def rounded(ellipse: Ellipse) -> dict[str, float]:
-            return {name: round(value, 3) for name, value in asdict(ellipse).items()}
+            return {name: round(value, 3) for name, value in vars(ellipse).items()}
 
         return {
             "pupil": self.pupil and rounded(self.pupil),
-            "limbus": rounded(self.limbus),
+            "limbus": self.limbus and rounded(self.limbus),
             "confidence": round(self.confidence, 4),
             "openness": self.openness and round(self.openness, 3),
-            "visible_share": round(self.visible_share, 4),
+            "visible_share": (share := self.visible_share) and round(share, 4),
         }
 
     def show(self, image: Picture) -> Any:

@@ -51,6 +51,16 @@ class Look:
         maps = {name: logits[rows, columns] for name, logits in self.maps.items()}
         return replace(self, maps=maps, x=self.x + columns.start * self.step, y=self.y + rows.start * self.step)
 
+    def mixed_with(self, other: "Look", share: float) -> "Look":
+        """On its own grid, with this share of another look at the same eye."""
+        rows, columns = (
+            Axis((first - start) / other.step, self.step / other.step, cells)
+            for first, start, cells in zip((self.y, self.x), (other.y, other.x), self.maps_shape, strict=True)
+        )
+        maps = {n: own + share * (on_grid(other.maps[n], rows, columns) - own) for n, own in self.maps.items()}
+        scores = {name: own + share * (other.scores[name] - own) for name, own in self.scores.items()}
+        return replace(self, maps=maps, scores=scores)
+
     def region(self, name: str, box: tuple[slice, slice]) -> NDArray[np.bool_]:
         """At the picture's size, where this map is positive once it is enlarged. Outside `box` nothing is."""
         region = np.zeros(self.picture_shape, bool)

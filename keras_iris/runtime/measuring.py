@@ -8,17 +8,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keras_iris.boundary import Ellipse, ellipses_from_maps, scan_field
+from keras_iris.boundary.maps import ellipse_from_map
 from keras_iris.boundary.refinement import rays_across, refined
 from keras_iris.boundary.sampling import at_points
 from keras_iris.runtime.eye import Eye
 from keras_iris.runtime.look import Look
 from keras_iris.runtime.regions import expected_iou, iris_logits, region_logits
 from keras_iris.runtime.spec import ModelSpec
+from keras_iris.runtime.window import around_pupil
 from keras_iris.tones import to_grey
 
 BoundaryMethod = Literal["maps", "scan-and-cluster"]
 SMALLEST_RADIUS = 3.0
 """In pixels. A smaller iris has no outline to measure."""
+SCAN_STIFFNESS = 0.03
+"""Scan-and-Cluster's outlines stay near circles, as the lids leave their shape open."""
 RAY_REACH = 0.066
 """The pupil's edge is sought this many limbus radii either way: a cell and a half of the shipped models' maps."""
 
@@ -28,7 +32,8 @@ class Outlines:
     """Enough of a measurement to tell whether it is an eye, and whether the window framed it."""
 
     pupil: Ellipse | None
-    limbus: Ellipse
+    site: Ellipse
+    """As `Eye.site`."""
     confidence: float
     look: Look
 
@@ -39,24 +44,27 @@ def find_outlines(look: Look, spec: ModelSpec, boundary: BoundaryMethod) -> Outl
     maps = look.maps
     if not math.prod(look.maps_shape):
         return None
-    if boundary == "maps":
+    if not spec.shows_iris:
+        pupil = ellipse_from_map(maps["pupil"])
+        ellipses: tuple[Ellipse | None, Ellipse] | None = (pupil, around_pupil(pupil)) if pupil else None
+    elif boundary == "maps":
         ellipses = ellipses_from_maps(maps.get("pupil"), maps["limbus"] - spec.thresholds.limbus_logit)
     else:
         # Lashes and glints would dent the outlines, so the exposed iris is the better mask to scan.
-        found = scan_field(maps["exposed_iris"] if "exposed_iris" in maps else iris_logits(maps, spec))
+        found = scan_field(maps["exposed_iris"] if "exposed_iris" in maps else iris_logits(maps, spec), SCAN_STIFFNESS)
         ellipses = (found.pupil, found.limbus) if found else None
     if ellipses is None or ellipses[1].a * look.step < SMALLEST_RADIUS:
         return None
-    pupil, limbus = ellipses
+    pupil, site = ellipses
     confidence = look.scores["open"] * look.scores["quality"] if look.scores else float(expected_iou(maps, spec))
-    return Outlines(pupil and look.in_picture(pupil), look.in_picture(limbus), confidence, look)
+    return Outlines(pupil and look.in_picture(pupil), look.in_picture(site), confidence, look)
 
 
 def finish_eye(outlines: Outlines, image: NDArray, spec: ModelSpec, whole_eye: Look | None) -> Eye:
     """Refine the pupil, and keep the maps that the regions are made from. `whole_eye` is a look at the opening."""
     look, pupil, pupil_share = outlines.look, outlines.pupil, None
     if pupil:
-        reach = min(max(RAY_REACH * outlines.limbus.a, 1.5), 0.6 * pupil.radius)
+        reach = min(max(RAY_REACH * outlines.site.a, 1.5), 0.6 * pupil.radius)
         x, y = rays_across(pupil, reach)
         uncovered = _uncovered(look, spec, x[-1], y[-1])
         pupil = refined(pupil, reach, to_grey(at_points(image, x, y)), uncovered)
@@ -65,13 +73,16 @@ def finish_eye(outlines: Outlines, image: NDArray, spec: ModelSpec, whole_eye: L
         pupil = None
     regions = replace(look, maps=region_logits(look.maps, spec))
     openness = look.scores.get("openness")
-    return Eye(pupil, outlines.limbus, outlines.confidence, openness, pupil_share, regions, whole_eye)
+    limbus = outlines.site if spec.shows_iris else None
+    return Eye(pupil, limbus, outlines.site, outlines.confidence, openness, pupil_share, regions, whole_eye)
 
 
 def _uncovered(look: Look, spec: ModelSpec, x: NDArray, y: NDArray) -> NDArray:
     """From 0 to 1, how sure it is that each point lies between the lids and in the picture."""
     height, width = look.picture_shape
+    inside = np.maximum(np.abs(x - (width - 1) / 2) - width / 2, np.abs(y - (height - 1) / 2) - height / 2) < 0
+    if "opening" not in look.maps and not spec.shows_iris:
+        return inside * 1.0
     shown = look.maps["opening"] if "opening" in look.maps else iris_logits(look.maps, spec)
     logits = at_points(shown, (x - look.x) / look.step, (y - look.y) / look.step)
-    inside = np.maximum(np.abs(x - (width - 1) / 2) - width / 2, np.abs(y - (height - 1) / 2) - height / 2) < 0
     return (np.tanh(logits / 2) + 1) / 2 * inside

@@ -11,11 +11,15 @@ Maps = dict[str, Any]
 
 def iris_logits(maps: Maps, spec: ModelSpec) -> Any:
     """The mask or, where the model has none, its nearest map."""
-    return maps["mask"] - spec.thresholds.mask_logit if "mask" in maps else maps.get("exposed_iris", maps.get("limbus"))
+    if "mask" in maps:
+        return maps["mask"] - spec.thresholds.mask_logit
+    return next(maps[name] for name in ("exposed_iris", "limbus", "pupil") if name in maps)
 
 
 def region_logits(maps: Maps, spec: ModelSpec, xp: Any = np) -> Maps:
     """The exposed iris is kept between the two filled maps, and the mask within that. "iris" stands in for both."""
+    if not spec.shows_iris:
+        return {"iris": maps["pupil"]}
     bound = maps.get("exposed_iris", mask := iris_logits(maps, spec))
     if "limbus" in maps:
         bound = xp.minimum(bound, maps["limbus"] - spec.thresholds.rim_logit)

@@ -7,7 +7,8 @@ import numpy as np
 from keras_iris.boundary import Ellipse
 from keras_iris.boundary.regions import find_regions
 from keras_iris.runtime.look import Look
-from keras_iris.runtime.window import Window
+from keras_iris.runtime.spec import IRIS_MAPS
+from keras_iris.runtime.window import Window, around_pupil
 
 TILE_SIDE = 0.3
 """Of the picture's width. An iris 2% of that width is then 8.5 pixels across in a 128-pixel window."""
@@ -19,12 +20,14 @@ MOST_CANDIDATES = 4
 def candidates(wide: Look, faintest: float) -> list[Ellipse]:
     """Rough circles around whatever may be an iris, largest first. Even a faint response earns a close look."""
     wide = wide.within_picture()
-    iris = next(wide.maps[name] for name in ("limbus", "mask", "exposed_iris") if name in wide.maps)
-    peak = float(iris.max(initial=-np.inf))
+    name = next(name for name in (*IRIS_MAPS, "pupil") if name in wide.maps)
+    logits = wide.maps[name]
+    peak = float(logits.max(initial=-np.inf))
     if peak < faintest:
         return []
-    regions = find_regions(iris > min(0.0, peak - 1.5))
-    return [wide.in_picture(region.rough_circle(iris.shape)) for region in regions[:MOST_CANDIDATES]]
+    regions = find_regions(logits > min(0.0, peak - 1.5))
+    circles = [wide.in_picture(region.rough_circle(logits.shape)) for region in regions[:MOST_CANDIDATES]]
+    return list(map(around_pupil, circles)) if name == "pupil" else circles
 
 
 def same_eye(circle: Ellipse, limbus: Ellipse) -> bool:

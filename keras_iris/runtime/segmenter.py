@@ -16,12 +16,14 @@ from keras_iris.runtime.measuring import BoundaryMethod, Outlines, find_outlines
 from keras_iris.runtime.model_file import DEFAULT_MODEL
 from keras_iris.runtime.network import Network, open_network
 from keras_iris.runtime.search import candidates, same_eye, tiles
-from keras_iris.runtime.spec import MAPS
+from keras_iris.runtime.spec import MAPS, OUTLINES
 from keras_iris.runtime.tracker import Tracker
 from keras_iris.runtime.window import OPENING_REACH, Window
 
 MOST_CLOSE_LOOKS = 3
-DOUBT_MARGIN = 0.2
+FILLS_PICTURE = 0.85
+"""An iris of this share of its size in a close window is measured in the wide one."""
+DOUBT_MARGIN = 0.4
 """An eye this far under the least confidence is still doubtful, rather than plainly none."""
 
 
@@ -66,10 +68,9 @@ class Segmenter:
     @property
     def regions(self) -> tuple[str, ...]:
         """The names of the regions that its eyes have."""
-        extra = {name: name in self.network.spec.outputs for name in ("mask", "exposed_iris")} | {
-            "opening": self.opening
-        }
-        return tuple(name for name in MAPS if extra.get(name, True))
+        spec = self.network.spec
+        given = {*spec.outputs, *OUTLINES} if spec.shows_iris else set(spec.outputs)
+        return tuple(name for name in MAPS if name in given and (self.opening or name != "opening"))
 
     def segment(self, image: Picture) -> Eye | None:
         """The most confident eye, or None if there is no open one.
@@ -89,10 +90,10 @@ class Segmenter:
         image, eyes = as_pixels(image), list(known)
         spec = self.network.spec
         self._add_eyes(image, Window.whole(image.shape), spec.thresholds.faintest_logit, self.least_confidence, eyes)
-        if not any(eye.limbus.a > spec.thresholds.close_up_radius * max(image.shape[:2]) for eye in eyes):
+        if not any(eye.site.a > spec.thresholds.close_up_radius * max(image.shape[:2]) for eye in eyes):
             for tile in tiles(image.shape, spec.input_size):
                 self._add_eyes(image, tile, 0, self._least_in_tiles, eyes)
-        return sorted(eyes, key=lambda eye: eye.limbus.cx)
+        return sorted(eyes, key=lambda eye: eye.site.cx)
 
     def segment_near(self, image: Picture, limbus: Ellipse, turn: int = 0) -> Eye | None:
         """The eye at about this place, without looking at the rest of the picture.
@@ -103,7 +104,7 @@ class Segmenter:
             turn: the eye's `turn`, if it is known. A wrong one costs one more pass.
         """
         image = as_pixels(image)
-        return self._accepted(image, self._settled(image, limbus, turn, self.flip), self.least_confidence)
+        return self._accepted(image, self._settled(image, limbus, turn), self.least_confidence)
 
     def track(self, frames: str | Path | Iterable[Picture]) -> Iterator[Eye | None]:
         """Follow one eye through a video, as `Tracker.follow` does.
@@ -113,60 +114,61 @@ class Segmenter:
         """
         return map(Tracker(self).follow, as_frames(frames))
 
-    def look_at_whole_eye(self, image: NDArray, limbus: Ellipse, turn: int) -> Look:
-        """One pass over the eye around this iris, from corner to corner."""
-        window = Window.around(limbus, OPENING_REACH).snapped(image.shape)
-        return look_through(self.network, image, window, turn, self.flip)
+    def look_around(self, image: NDArray, site: Ellipse, reach: float, turn: int) -> Look:
+        """One pass over a window that reaches this many radii from the iris's centre."""
+        return look_through(self.network, image, Window.around(site, reach).snapped(image.shape), turn, self.flip)
 
     def _add_eyes(self, image: NDArray, window: Window, faintest: float, least: float, eyes: list[Eye]) -> None:
         """Add to `eyes` each iris in a wide window that a close look bears out, and that is not among them."""
-        thresholds = self.network.spec.thresholds
-        found = self._outlines_in(image, window, faintest, eyes, self.flip)
-        doubtful = (least - DOUBT_MARGIN < outlines.confidence < thresholds.sure for outlines in found)
-        if self.network.spec.scores and not self.flip and any(doubtful):
-            # Here even int8's rounding can change the answer. The mean with the mirror image is steadier.
-            found = self._outlines_in(image, window, faintest, eyes, flip=True)
-        for outlines in found:
-            if not any(same_eye(outlines.limbus, other.limbus) for other in eyes):
-                eyes += filter(None, [self._accepted(image, outlines, least)])
-
-    def _outlines_in(
-        self, image: NDArray, window: Window, faintest: float, known: list[Eye], flip: bool
-    ) -> list[Outlines]:
-        wide, found = look_through(self.network, image, window, flip=flip), list[Outlines]()
-        taken = [eye.limbus for eye in known]
+        wide = look_through(self.network, image, window, flip=self.flip)
         for guess in candidates(wide, faintest):
-            if any(same_eye(guess, limbus) for limbus in taken):
+            if _among(guess, eyes):
                 continue
             outlines = None
-            if window.frames(guess) and not wide.turn:
+            if window.frames(guess, FILLS_PICTURE) and not wide.turn:
                 outlines = find_outlines(wide, self.network.spec, self.boundary)
-            if not (outlines and window.frames(outlines.limbus)):
-                outlines = self._settled(image, guess, wide.turn, flip)
-            if outlines:
-                found.append(outlines)
-                taken += [outlines.limbus] * (outlines.confidence >= self.least_confidence)
-        return found
+            if not (outlines and window.frames(outlines.site, FILLS_PICTURE)):
+                outlines = self._settled(image, guess, wide.turn)
+            if outlines and self._is_doubtful(outlines, least):
+                outlines = self._steadied(image, outlines)
+            if outlines and not _among(outlines.site, eyes):
+                eyes += filter(None, [self._accepted(image, outlines, least)])
 
-    def _settled(self, image: NDArray, guess: Ellipse, turn: int, flip: bool) -> Outlines | None:
+    def _is_doubtful(self, outlines: Outlines, least: float) -> bool:
+        scores = outlines.look.scores
+        if self.flip or not scores or outlines.confidence < least - DOUBT_MARGIN:
+            return False
+        return min(outlines.confidence, scores["pupil_seen"]) < self.network.spec.thresholds.sure
+
+    def _steadied(self, image: NDArray, first: Outlines) -> Outlines | None:
+        """Where even int8's rounding can change the answer, take the mean with a centred look and its mirror image."""
+        window = Window.around(first.site).snapped(image.shape)
+        look = look_through(self.network, image, window, first.look.turn, flip=True)
+        return find_outlines(look.mixed_with(first.look, 1 / 3), self.network.spec, self.boundary)
+
+    def _settled(self, image: NDArray, guess: Ellipse, turn: int) -> Outlines | None:
         """Look again while the iris sits badly in the window, or the eye is not upright in it."""
         tried = []
         for _ in range(MOST_CLOSE_LOOKS):
             window = Window.around(guess).snapped(image.shape)
-            look = look_through(self.network, image, window, turn, flip)
+            look = look_through(self.network, image, window, turn, self.flip)
             outlines = find_outlines(look, self.network.spec, self.boundary)
             if outlines is None:
                 break
-            if window.frames(outlines.limbus):
-                if look.turn == turn:
-                    return outlines
-                tried.append(outlines)
-            guess, turn = outlines.limbus, look.turn
-        return max(tried, key=lambda outlines: outlines.confidence, default=outlines)
+            if window.frames(outlines.site) and look.turn == turn:
+                return outlines
+            tried.append(outlines)
+            guess, turn = outlines.site, look.turn
+        # An iris seen from far aside can draw the window in until the lids are lost, so the last may not be the best.
+        return max(tried, key=lambda outlines: outlines.confidence, default=None)
 
     def _accepted(self, image: NDArray, outlines: Outlines | None, least: float) -> Eye | None:
         if outlines is None or outlines.confidence < least:
             return None
-        whole = self.look_at_whole_eye(image, outlines.limbus, outlines.look.turn) if self.opening else None
+        whole = self.look_around(image, outlines.site, OPENING_REACH, outlines.look.turn) if self.opening else None
         whole = whole and replace(whole, maps={"opening": whole.maps["opening"].copy()})
         return finish_eye(outlines, image, self.network.spec, whole)
+
+
+def _among(circle: Ellipse, eyes: list[Eye]) -> bool:
+    return any(same_eye(circle, eye.site) for eye in eyes)

@@ -8,6 +8,9 @@ from keras_iris.errors import InputError
 
 FORMAT_VERSION = 2
 MAPS = ("mask", "pupil", "limbus", "exposed_iris", "opening")
+OUTLINES = ("pupil", "limbus")
+IRIS_MAPS = ("limbus", "mask", "exposed_iris")
+"""Those that show where the iris is, the best first."""
 TURNS = ("turn_0", "turn_1", "turn_2", "turn_3")
 """The eye in the window lies this many quarter turns anticlockwise from upright."""
 SCORES = ("open", "shut", "openness", "pupil_seen", "quality", *TURNS)
@@ -34,7 +37,7 @@ class Thresholds:
     close_up_radius: float = 0.045
     pupil_seen: float = 0.5
     shut: float = 0.5
-    least_pupil_share: float = 0.7
+    least_pupil_share: float = 0.8
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -75,10 +78,8 @@ class ModelSpec:
         for names, known in ((self.outputs, MAPS), (self.scores, SCORES)):
             if len(set(names) & set(known)) < len(names):
                 raise InputError(f"its outputs must be different ones among {', '.join(known)}, not {names}")
-        if not {"mask", "exposed_iris", "limbus"} & set(self.outputs):
-            raise InputError(
-                f"its outputs must show the iris, as mask, exposed_iris or limbus, but they are {self.outputs}"
-            )
+        if not (self.shows_iris or "pupil" in self.outputs):
+            raise InputError(f"its outputs must show the iris or the pupil, but they are {self.outputs}")
         if self.scores and len(self.scores) < len(SCORES):
             raise InputError(f"it must have all the scores ({', '.join(SCORES)}) or none")
 
@@ -87,10 +88,14 @@ class ModelSpec:
         return 1 if self.colour == "luma" else 3
 
     @property
+    def shows_iris(self) -> bool:
+        return any(name in self.outputs for name in IRIS_MAPS)
+
+    @property
     def boundaries(self) -> tuple[str, ...]:
         """The boundary methods that its maps allow, the default first."""
         can_scan = bool({"mask", "exposed_iris"} & set(self.outputs))
-        can_fit = "limbus" in self.outputs and ("pupil" in self.outputs or not can_scan)
+        can_fit = not can_scan or set(OUTLINES) <= set(self.outputs)
         return ("maps",) * can_fit + ("scan-and-cluster",) * can_scan
 
     def cells(self, logits_shape: tuple[int, ...]) -> int:

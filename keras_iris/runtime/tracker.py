@@ -13,6 +13,7 @@ from keras_iris.runtime.inputs import Picture, as_pixels
 from keras_iris.runtime.look import Look
 from keras_iris.runtime.network import Network
 from keras_iris.runtime.search import candidates, same_eye
+from keras_iris.runtime.spec import Thresholds
 
 State = Literal["open", "partly covered", "shut", "lost"]
 SEARCH_INTERVAL = 15
@@ -20,6 +21,8 @@ SEARCH_INTERVAL = 15
 LONGEST_ABSENCE = 300
 """After this many frames in which it is lost, an eye is forgotten, unless it is the one that `follow` keeps to."""
 MOST_EYES = 6
+LID_REACHES = (1.4, 2.2)
+"""In iris radii. The lids are judged in both windows, and the wider also shows an iris that has moved aside."""
 MOST_RESIZING, DOUBTFUL_PULL = 1.4, 0.1
 """A doubtful eye may differ from its track's size by this ratio, and moves that size this share of the way."""
 
@@ -61,24 +64,27 @@ class _Finder(Protocol):
 
     def segment_all(self, image: Picture, known: list[Eye]) -> list[Eye]: ...
     def segment_near(self, image: Picture, limbus: Ellipse, turn: int) -> Eye | None: ...
-    def look_at_whole_eye(self, image: NDArray, limbus: Ellipse, turn: int) -> Look: ...
+    def look_around(self, image: NDArray, site: Ellipse, reach: float, turn: int) -> Look: ...
 
 
 @dataclass
 class _Track:
     number: int
-    limbus: Ellipse
+    site: Ellipse
     turn: int
     frames_lost: int = 0
+    shut: bool = False
 
-    def admits(self, eye: Eye, sure: float) -> bool:
-        """On a closing lid, a glint among lashes can pass for a small iris, which must not take the track over."""
-        return eye.confidence >= sure or 1 / MOST_RESIZING < eye.limbus.a / self.limbus.a < MOST_RESIZING
+    def admits(self, eye: Eye, limits: Thresholds) -> bool:
+        """On a shut or closing lid, a glint among lashes can pass for an iris, which must not take the track over."""
+        if self.shut and eye.confidence < limits.least_search_confidence:
+            return False
+        return eye.confidence >= limits.sure or 1 / MOST_RESIZING < eye.site.a / self.site.a < MOST_RESIZING
 
     def move_to(self, eye: Eye, sure: float) -> None:
         pull = 1 if eye.confidence >= sure else DOUBTFUL_PULL
-        radius = self.limbus.a + pull * (eye.limbus.a - self.limbus.a)
-        self.limbus, self.turn = Ellipse(eye.limbus.cx, eye.limbus.cy, radius, radius, 0), eye.turn
+        radius = self.site.a + pull * (eye.site.a - self.site.a)
+        self.site, self.turn = Ellipse(eye.site.cx, eye.site.cy, radius, radius, 0), eye.turn
 
 
 class Tracker:
@@ -94,7 +100,7 @@ class Tracker:
     """
 
     def __init__(self, segmenter: _Finder) -> None:
-        self.segmenter, self._sure = segmenter, segmenter.network.spec.thresholds.sure
+        self.segmenter, self._limits = segmenter, segmenter.network.spec.thresholds
         self._tracks: list[_Track] = []
         self._numbers_given = self._frames_since_search = 0
         self._followed: int | None = None
@@ -122,32 +128,39 @@ class Tracker:
             self._search(image, seen)
         for track in self._tracks:
             if eye := seen[track.number].eye:
-                track.move_to(eye, self._sure)
+                track.move_to(eye, self._limits.sure)
+                track.shut = False
             track.frames_lost = track.frames_lost + 1 if seen[track.number].state == "lost" else 0
         self._tracks = [t for t in self._tracks if t.frames_lost < LONGEST_ABSENCE or t.number == self._followed]
         return list(seen.values())
 
     def _sight(self, image: NDArray, track: _Track) -> Sighting:
-        """Look where the iris last was and, failing that, at the whole eye."""
-        segmenter, thresholds = self.segmenter, self.segmenter.network.spec.thresholds
-        eye = self._near(image, track.limbus, track)
+        """Look where the iris last was and, failing that, at the lids."""
+        eye = self._near(image, track.site, track)
         if eye is None:
-            whole = segmenter.look_at_whole_eye(image, track.limbus, track.turn)
-            scores = whole.scores
-            if scores.get("shut", 0) > thresholds.shut:
-                return Sighting(track.number, "shut", None, scores["openness"])
-            for guess in candidates(whole, thresholds.faintest_logit)[:1]:
+            looks = [self.segmenter.look_around(image, track.site, reach, track.turn) for reach in LID_REACHES]
+            lids = max((look.scores for look in looks), key=_chance_of_an_eye)
+            track.shut = self._is_shut(lids, track.shut)
+            if track.shut:
+                return Sighting(track.number, "shut", None, lids["openness"])
+            for guess in candidates(looks[-1], self._limits.faintest_logit)[:1]:
                 eye = self._near(image, guess, track)
-            if eye is None and scores.get("open", 0) + scores.get("shut", 0) > thresholds.shut:
-                return Sighting(track.number, "partly covered", None, scores["openness"])
+            if eye is None and _chance_of_an_eye(lids) > self._limits.shut:
+                return Sighting(track.number, "partly covered", None, lids["openness"])
         # A window that wanders can settle on a neighbour, which has a track of its own.
-        if eye is None or min(self._tracks, key=lambda other: _gap(other.limbus, eye.limbus)) is not track:
+        if eye is None or min(self._tracks, key=lambda other: _gap(other.site, eye.site)) is not track:
             return Sighting(track.number, "lost")
         return self._sighting(track.number, eye)
 
+    def _is_shut(self, lids: dict[str, float], was_shut: bool) -> bool:
+        """A shut eye stays so until it is seen to be open, or to be gone."""
+        limit = self._limits.shut
+        stays = was_shut and lids["open"] < limit and _chance_of_an_eye(lids) > limit / 2
+        return stays or lids.get("shut", 0) > limit
+
     def _near(self, image: NDArray, place: Ellipse, track: _Track) -> Eye | None:
         eye = self.segmenter.segment_near(image, place, track.turn)
-        return eye if eye and track.admits(eye, self._sure) else None
+        return eye if eye and track.admits(eye, self._limits) else None
 
     def _search(self, image: NDArray, seen: dict[int, Sighting]) -> None:
         """Share out the picture's eyes among the tracks, and start a track for each that is left over."""
@@ -156,7 +169,7 @@ class Tracker:
         eyes = [
             eye
             for eye in self.segmenter.segment_all(image, known)
-            if eye in known or all(t.admits(eye, self._sure) for t in self._tracks if same_eye(eye.limbus, t.limbus))
+            if eye in known or all(t.admits(eye, self._limits) for t in self._tracks if same_eye(eye.site, t.site))
         ]
         if len(eyes) == len(known):
             return
@@ -167,15 +180,15 @@ class Tracker:
             for track in self._tracks
             if seen[track.number].eye
             or seen[track.number].state == "lost"
-            or any(same_eye(eye.limbus, track.limbus) for eye in eyes)
+            or any(same_eye(eye.site, track.site) for eye in eyes)
         ]
         seen.update({track.number: Sighting(track.number, "lost") for track in free})
         pairs = _least_movement(free, eyes)
         # Frame after frame is searched, so a further eye must be as sure as one in the search for small eyes.
-        least = self.segmenter.network.spec.thresholds.least_search_confidence if self._tracks else 0
-        for eye in sorted(eyes, key=lambda eye: eye.limbus.cx):
+        least = self._limits.least_search_confidence if self._tracks else 0
+        for eye in sorted(eyes, key=lambda eye: eye.site.cx):
             if eye not in pairs and eye.confidence >= least and len(self._tracks) < MOST_EYES:
-                pairs[eye] = _Track(self._numbers_given, eye.limbus, eye.turn)
+                pairs[eye] = _Track(self._numbers_given, eye.site, eye.turn)
                 self._tracks.append(pairs[eye])
                 self._numbers_given += 1
         seen.update({track.number: self._sighting(track.number, eye) for eye, track in pairs.items()})
@@ -183,11 +196,14 @@ class Tracker:
             self._followed = pairs[eyes[0]].number
 
     def _sighting(self, number: int, eye: Eye) -> Sighting:
-        spec = self.segmenter.network.spec
-        if eye.pupil_share is not None and eye.pupil_share < spec.thresholds.least_pupil_share:
+        if eye.pupil_share is not None and eye.pupil_share < self._limits.least_pupil_share:
             # Fitted to so short an arc, its size would dive at every blink.
             return Sighting(number, "partly covered", replace(eye, pupil=None), eye.openness)
         return Sighting(number, "open", eye, eye.openness)
+
+
+def _chance_of_an_eye(scores: dict[str, float]) -> float:
+    return scores.get("open", 0) + scores.get("shut", 0)
 
 
 def _least_movement(tracks: list[_Track], eyes: list[Eye]) -> dict[Eye, _Track]:
@@ -196,7 +212,7 @@ def _least_movement(tracks: list[_Track], eyes: list[Eye]) -> dict[Eye, _Track]:
         pairings = (dict(zip(chosen, tracks, strict=True)) for chosen in permutations(eyes, len(tracks)))
     else:
         pairings = (dict(zip(eyes, chosen, strict=True)) for chosen in permutations(tracks, len(eyes)))
-    return min(pairings, key=lambda pairs: sum(_gap(e.limbus, track.limbus) ** 2 for e, track in pairs.items()))
+    return min(pairings, key=lambda pairs: sum(_gap(e.site, track.site) ** 2 for e, track in pairs.items()))
 
 
 def _gap(one: Ellipse, other: Ellipse) -> float:

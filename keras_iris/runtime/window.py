@@ -14,9 +14,11 @@ REACH = 1.4
 """The close window reaches this many limbus radii from the iris's centre."""
 OPENING_REACH = 3.5
 """The same for the window that holds the whole eye, corner to corner."""
+LIMBUS_TO_PUPIL = 2.8
+"""For placing the close window where only the pupil is known."""
 SIDE_RATIO, PLACES_A_SIDE = 1.12, 16
 """Between the sides, and the places, that a snapped window can have."""
-PIXELS_A_TAP, MOST_TAPS = 6, 4
+PIXELS_A_TAP, MOST_TAPS = 3, 4
 """Cells that are wider than twice this many pixels are the mean of several samples a side, or noise would alias."""
 
 
@@ -36,10 +38,12 @@ class Window:
     def around(cls, limbus: Ellipse, reach: float = REACH) -> "Window":
         return cls(limbus.cx, limbus.cy, 2 * reach * limbus.a)
 
-    def frames(self, limbus: Ellipse) -> bool:
+    def frames(self, limbus: Ellipse, smallest: float = 0.75) -> bool:
         """Whether it is near enough to the close window around this iris to measure it well."""
         radius = self.side / (2 * REACH)
-        return 0.75 < limbus.a / radius < 1.2 and math.hypot(limbus.cx - self.cx, limbus.cy - self.cy) < 0.3 * radius
+        return (
+            smallest < limbus.a / radius < 1.2 and math.hypot(limbus.cx - self.cx, limbus.cy - self.cy) < 0.3 * radius
+        )
 
     def moved(self, x: float, y: float) -> "Window":
         return Window(self.cx + x, self.cy + y, self.side)
@@ -73,6 +77,11 @@ class Window:
         taps = min(max(int(self.side / size / PIXELS_A_TAP), 1), MOST_TAPS)
         grey = to_grey(self.sample(image, size * taps))
         return grey if taps == 1 else grey.reshape(size, taps, -1).mean(axis=1).reshape(size, size, -1).mean(axis=2)
+
+
+def around_pupil(pupil: Ellipse) -> Ellipse:
+    """Roughly where its iris would be."""
+    return Ellipse(pupil.cx, pupil.cy, LIMBUS_TO_PUPIL * pupil.a, LIMBUS_TO_PUPIL * pupil.a, 0.0)
 
 
 def span_within(first: float, step: float, length: int, count: int) -> slice:

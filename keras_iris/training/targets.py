@@ -9,13 +9,12 @@ from numpy.typing import NDArray
 
 from keras_iris.data.sample import Sample
 from keras_iris.runtime.feeding import network_input
-from keras_iris.runtime.spec import TURNS, ModelSpec
+from keras_iris.runtime.spec import OUTLINES, TURNS, ModelSpec
 from keras_iris.runtime.window import Window
 from keras_iris.training.views import View, whole_view
 
 UNKNOWN = -1.0
 VALIDATION_IMAGES = 300
-OUTLINES = ("pupil", "limbus")
 Example = tuple[NDArray[np.float32], NDArray[np.float32]]
 """The input, and the target: a probability or UNKNOWN for each of the network's logits, in one row."""
 

@@ -8,15 +8,13 @@ from numpy.typing import NDArray
 
 from keras_iris.boundary import Ellipse
 from keras_iris.labels import Labels, Site
-from keras_iris.runtime.window import REACH
+from keras_iris.runtime.window import LIMBUS_TO_PUPIL, REACH
 from keras_iris.tones import to_grey, to_uint8
 
 HEADROOM = 1.375
 """Views keep this many times the network's input size, so that zooming in loses nothing."""
 CLOSE_REACH = 2.3
 """In iris radii: enough for the close window at its widest and furthest off centre."""
-LIMBUS_TO_PUPIL = 2.8
-"""For placing the close window where only the pupil is labelled."""
 
 
 @dataclass(frozen=True)

@@ -20,10 +20,11 @@ from keras_iris.progress import Progress
 from keras_iris.runtime import Eye
 from keras_iris.runtime.eye import union
 from keras_iris.runtime.search import same_eye
+from keras_iris.runtime.spec import OUTLINES
 from keras_iris.validation.evidence import Case
 from keras_iris.validation.finders import Finder
 
-OUTLINES, NUMBERS = ("pupil", "limbus"), ("confidence", "openness")
+NUMBERS = ("confidence", "openness")
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ def _pair(case: Case, first: _Outcome, second: _Outcome, shape: tuple[int, ...])
         if one.any() or other.any():
             pair.agreement[name] = iou(one, other)
     for ours, theirs in twins:
-        _keep_largest(pair.shifts, {part: px / ours.limbus.a for part, px in _shifts(ours, theirs).items()})
+        _keep_largest(pair.shifts, {part: px / ours.site.a for part, px in _shifts(ours, theirs).items()})
         numbers = {name: (getattr(ours, name), getattr(theirs, name) or 0.0) for name in NUMBERS}
         _keep_largest(pair.changes, {name: abs(a - b) for name, (a, b) in numbers.items() if a is not None})
     for method in first.eyes.keys() & second.eyes.keys():
@@ -128,7 +129,7 @@ def _pair(case: Case, first: _Outcome, second: _Outcome, shape: tuple[int, ...])
 
 
 def _twins(before: list[Eye], after: list[Eye]) -> list[tuple[Eye, Eye]]:
-    return [(one, other) for one in before for other in after if same_eye(other.limbus, one.limbus)]
+    return [(one, other) for one in before for other in after if same_eye(other.site, one.site)]
 
 
 def _shifts(one: Eye, other: Eye) -> dict[str, float]:

@@ -48,7 +48,7 @@ class StandaloneFinder:
         self.regions = self.guide.regions
 
     def __call__(self, image: NDArray) -> dict[str, list[Eye]]:
-        windows = [Window.around(eye.limbus).snapped(image.shape) for eye in self.guide.segment_all(image)]
+        windows = [Window.around(eye.site).snapped(image.shape) for eye in self.guide.segment_all(image)]
         eyes = (self._eye(image, window) for window in windows or [Window.whole(image.shape)])
         return {"moments": [eye for eye in eyes if eye]}
 
@@ -64,7 +64,7 @@ class StandaloneFinder:
         maps = {name: outputs[name][0, ..., 0] - np.float32(0.5) for name in REGIONS if name in outputs}
         look = Look(maps, {}, *window.grid(len(maps["mask"])), (image.shape[0], image.shape[1]))
         seen = numbers.get("pupil_seen", 1) >= limits.pupil_seen
-        return Eye(pupil if seen else None, limbus, numbers["confidence"], numbers.get("openness"), None, look)
+        return Eye(pupil if seen else None, limbus, limbus, numbers["confidence"], numbers.get("openness"), None, look)
 
 
 class Remembering:

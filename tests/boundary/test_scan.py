@@ -112,3 +112,12 @@ def test_maps_give_ellipses_between_pixels_even_when_cut(cut):
     pupil, limbus = ellipses_from_maps(pupil_map[:, cut:], limbus_map[:, cut:])
     assert astuple(limbus) == pytest.approx((160.3 - cut, 120.6, 80, 62, 36.87), abs=0.3)
     assert circle(pupil) == pytest.approx((PUPIL[0] - cut, *PUPIL[1:]), abs=0.05)
+
+
+@pytest.mark.parametrize("slope", [-0.15, 0, 0.15])
+def test_a_lid_that_opens_the_hole_is_not_taken_for_the_pupils_edge(slope):
+    y, x = np.mgrid[:200, :200]
+    reach = np.hypot(x - 100, y - 100)
+    lid = 97 + slope * (x - 100) - 0.25 * np.abs(x - 100)
+    pupil = scan_and_cluster((reach < 80) & (reach > 22) & (y > lid)).pupil
+    assert (pupil.cx, pupil.cy, pupil.radius) == pytest.approx((100, 100, 22), abs=1.5)

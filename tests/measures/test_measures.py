@@ -16,7 +16,8 @@ def drawn_eye(cx=200, pupil_shift=0, lid=-1):
     from_limbus, from_pupil = np.hypot(X - cx, Y - 150), np.hypot(X - cx - pupil_shift, Y - 150)
     image = np.select([lid + 0.5 > Y, from_pupil < 40, from_limbus < 100], [140, 20, 90], 200).astype(np.uint8)
     look = Look({"mask": (image == 90) - np.float32(0.5)}, {}, 0, 0, 1, image.shape)
-    return image, Eye(Ellipse(cx + pupil_shift, 150, 40, 40, 0), Ellipse(cx, 150, 100, 100, 0), 1.0, None, None, look)
+    limbus = Ellipse(cx, 150, 100, 100, 0)
+    return image, Eye(Ellipse(cx + pupil_shift, 150, 40, 40, 0), limbus, limbus, 1.0, None, None, look)
 
 
 def test_rows_run_outwards_and_columns_from_x_towards_y():

@@ -66,7 +66,7 @@ def test_a_keras_file_that_holds_code_is_refused(tmp_path):
         ({"outputs": ["mask", "pupil"]}, "names 2 maps"),
         ({"scores": []}, "0 scores"),
         ({"outputs": ["mask", "mask", "limbus"]}, "different ones"),
-        ({"outputs": ["pupil", "opening"]}, "must show the iris"),
+        ({"outputs": ["opening"]}, "must show the iris"),
         ({"thresholds": {"mask": 1.5}}, "mask cannot be 1.5"),
     ],
 )

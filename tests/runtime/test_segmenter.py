@@ -109,6 +109,13 @@ def test_a_close_up_takes_two_passes_and_a_tracked_frame_one(portrait):
     assert spy.passes == 2 + 4
 
 
+def test_a_doubtful_eye_takes_two_more_passes(portrait):
+    spy = Spy()
+    spy.spec = replace(spy.spec, thresholds=replace(spy.spec.thresholds, sure=0.999))
+    eye = Segmenter(spy).segment(portrait()[0])
+    assert (spy.passes, circle(eye.limbus)) == (4, pytest.approx((170, 115, 55), abs=2.5))
+
+
 def test_a_track_recovers_after_a_blink_and_a_jump(portrait):
     frames = [portrait()[0], portrait(closed=True)[0], portrait(centre=(80.0, 140.0), radius=35.0)[0]]
     _, shut, moved = Segmenter().track(frames)
@@ -166,12 +173,12 @@ def test_in_a_crop_inside_the_iris_the_pupil_is_not_taken_for_it(portrait):
 
 
 def test_a_pupil_that_cannot_be_seen_is_none(portrait):
-    """The iris is drawn as dark as the pupil. At the default threshold most are still guessed: see the model card."""
+    """The iris is drawn as dark as the pupil. At the default threshold some are still guessed: see the model card."""
     usual, strict = Segmenter(), Segmenter()
     spec = strict.network.spec
     strict.network.spec = replace(spec, thresholds=replace(spec.thresholds, pupil_seen=0.85))
     hidden = [portrait(seed=seed, iris=0.08)[0] for seed in range(10)]
-    assert sum(usual.segment(image).pupil is None for image in hidden) >= 1
+    assert sum(usual.segment(image).pupil is None for image in hidden) >= 5
     assert sum(strict.segment(image).pupil is None for image in hidden) >= 8
     assert all(strict.segment(portrait(seed=seed)[0]).pupil for seed in range(10))
 

@@ -3,9 +3,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from keras_iris import Segmenter, Tracker
+from keras_iris import Ellipse, Eye, Segmenter, Tracker
 from keras_iris.measures import find_blinks
+from keras_iris.runtime.look import Look
 
+NO_MAPS = Look({}, {}, 0, 0, 1, (200, 600))
 OLD_MODEL = Path(__file__).parents[1] / "stored/format-1/irunet-mobile.tflite"
 
 
@@ -54,3 +56,31 @@ def test_black_frames_are_no_blink(halves):
 
 def test_a_model_without_lids_never_says_shut(halves):
     assert states([halves[kind] for kind in "oso"], Segmenter(OLD_MODEL)) == ["o", "l", "o"]
+
+
+class Scripted(Segmenter):
+    """Sees in each frame the circles that it is told to: (x, radius, confidence)."""
+
+    def segment_all(self, image, known=()):
+        fresh = [eye for eye in self.eyes if all(eye.site != other.site for other in known)]
+        return [*known, *fresh]
+
+    def segment_near(self, image, limbus, turn=0):
+        return next((eye for eye in self.eyes if abs(eye.site.cx - limbus.cx) < 50), None)
+
+    def states(self, *frames):
+        tracker, seen = Tracker(self), []
+        for circles in frames:
+            sites = [(Ellipse(x, 100, radius, radius, 0), confidence) for x, radius, confidence in circles]
+            self.eyes = [Eye(None, site, site, confidence, 1.0, None, NO_MAPS) for site, confidence in sites]
+            seen.append("".join(sighting.state[0] for sighting in tracker.follow_all(np.zeros((200, 600)))))
+        return seen
+
+
+def test_a_doubtful_iris_of_another_size_does_not_take_a_track_over_but_a_sure_one_does():
+    assert Scripted().states([(100, 40, 0.95)], [(100, 15, 0.7)], [(100, 15, 0.95)]) == ["o", "l", "o"]
+
+
+@pytest.mark.parametrize(("confidence", "last"), [(0.7, "o"), (0.85, "oo")])
+def test_a_further_eye_must_be_surer_than_the_first(confidence, last):
+    assert Scripted().states([(100, 40, 0.6)], *[[(100, 40, 0.6), (500, 40, confidence)]] * 16)[-1] == last

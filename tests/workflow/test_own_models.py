@@ -64,6 +64,29 @@ def test_it_is_exported_through_quantisation_aware_training_and_gated(tmp_path):
     assert (eye.mask, iou(eye.exposed_iris, RING) > 0.9) == (None, True)
 
 
+def test_a_model_that_finds_only_the_pupil_is_gated_and_run_and_claims_no_iris(tmp_path):
+    from PIL import Image
+
+    from keras_iris import to_dataframe
+    from keras_iris.batch import Options, segment_files
+    from keras_iris.matching import encode
+
+    (tmp_path / "set").mkdir()
+    for shift in range(22):
+        Image.fromarray(np.hypot(X - 70 - shift, Y - 55) < 15).convert("RGB").save(tmp_path / f"set/{shift:02}.png")
+    save_model(red_finder(0, 1, "sigmoid"), tmp_path / "own.keras", ("pupil",), "0-1")
+    assert export(tmp_path / "own.keras", tmp_path / "out", [tmp_path / "set"]).passed
+    model = tmp_path / "out/model.tflite"
+    summary = segment_files([tmp_path / "set"], tmp_path / "results", Options(str(model), quality=True, polar=True))
+    table = to_dataframe(tmp_path / "results")
+    assert (summary.eyes, summary.errors, table.iris_x.isna().all()) == (22, 0, True)
+    np.testing.assert_allclose(table[["pupil_x", "pupil_radius"]], [(70 + i, 15) for i in range(22)], atol=0.3)
+    eye, _ = Segmenter(model).track([tmp_path / "set/00.png", tmp_path / "set/01.png"])
+    assert (eye.limbus, eye.mask, eye.visible_share) == (None, None, None)
+    with pytest.raises(InputError, match="only the pupil"):
+        encode(tmp_path / "set/00.png", eye)
+
+
 def test_one_of_ours_that_keras_saved_again_names_the_call_which_restores_it(portrait, tmp_path):
     model = keras.saving.load_model(model_path("irunet-mobile", ".keras"))
     model.save(tmp_path / "plain.keras")

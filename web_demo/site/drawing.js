@@ -3,7 +3,7 @@ import { paint } from "./dom.js";
 
 /** @typedef {{colours: Record<string, number[]>, opacity: number}} Style */
 /** @typedef {{cx: number, cy: number, a: number, b: number, angle: number}} Ellipse */
-/** @typedef {{row: Record<string, any>, box?: number[], pupil?: Ellipse | null, limbus?: Ellipse}} Found */
+/** @typedef {{row: Record<string, any>, box?: number[], pupil?: Ellipse | null, limbus?: Ellipse | null}} Found */
 
 export const TRACE_SECONDS = 10;
 const SHARP_SIDE = 1000; // Smaller pictures are enlarged, so that the outlines are fine.
