@@ -41,6 +41,12 @@ def test_three_blinks_and_a_steady_pupil(real_data, tmp_path):
     assert np.nanmedian(np.abs(np.diff(radii))) < 0.3
 
 
+def test_a_panned_frame_keeps_its_pupils_size(real_data):
+    frame = next(iter(Video(real_data / "unlabelled/three-blinks.mp4")))
+    radii = [eye.pupil.radius for eye in Segmenter().track(np.roll(frame, x, axis=1) for x in range(-40, 41, 2))]
+    assert np.ptp(radii) < 0.005 * np.mean(radii)
+
+
 @pytest.mark.parametrize(
     ("clip", "shut", "not_shut"),
     [

@@ -50,8 +50,9 @@ def find_outlines(look: Look, spec: ModelSpec, boundary: BoundaryMethod) -> Outl
     elif boundary == "maps":
         ellipses = ellipses_from_maps(maps.get("pupil"), maps["limbus"] - spec.thresholds.limbus_logit)
     else:
-        # Lashes and glints would dent the outlines, so the exposed iris is the better mask to scan.
-        found = scan_field(maps["exposed_iris"] if "exposed_iris" in maps else iris_logits(maps, spec), SCAN_STIFFNESS)
+        # Lashes and glints dent a mask, so only the exposed iris is trusted with more than circles.
+        exposed = maps.get("exposed_iris")
+        found = scan_field(iris_logits(maps, spec), None) if exposed is None else scan_field(exposed, SCAN_STIFFNESS)
         ellipses = (found.pupil, found.limbus) if found else None
     if ellipses is None or ellipses[1].a * look.step < SMALLEST_RADIUS:
         return None
@@ -60,7 +61,7 @@ def find_outlines(look: Look, spec: ModelSpec, boundary: BoundaryMethod) -> Outl
     return Outlines(pupil and look.in_picture(pupil), look.in_picture(site), confidence, look)
 
 
-def finish_eye(outlines: Outlines, image: NDArray, spec: ModelSpec, whole_eye: Look | None) -> Eye:
+def finish_eye(outlines: Outlines, image: NDArray, spec: ModelSpec, whole_eye: Look | None, steady: bool) -> Eye:
     """Refine the pupil, and keep the maps that the regions are made from. `whole_eye` is a look at the opening."""
     look, pupil, pupil_share = outlines.look, outlines.pupil, None
     if pupil:
@@ -68,6 +69,8 @@ def finish_eye(outlines: Outlines, image: NDArray, spec: ModelSpec, whole_eye: L
         x, y = rays_across(pupil, reach)
         uncovered = _uncovered(look, spec, x[-1], y[-1])
         pupil = refined(pupil, reach, to_grey(at_points(image, x, y)), uncovered)
+        if steady:  # One round keeps a trace of the network's own jitter.
+            pupil = refined(pupil, reach, to_grey(at_points(image, *rays_across(pupil, reach))), uncovered)
         pupil_share = float(uncovered.sum()) / len(uncovered) if "opening" in look.maps else None
     if look.scores.get("pupil_seen", 1) < spec.thresholds.pupil_seen:
         pupil = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import cast, get_args
 
@@ -80,23 +81,24 @@ class Segmenter:
         """
         return max(self.segment_all(image), key=lambda eye: eye.confidence, default=None)
 
-    def segment_all(self, image: Picture, known: Sequence[Eye] = ()) -> list[Eye]:
+    def segment_all(self, image: Picture, known: Sequence[Eye] = (), steady: bool = False) -> list[Eye]:
         """Every open eye, from left to right.
 
         Args:
             image: as for `segment`.
             known: eyes already found in this picture. They are not measured again, and are in the result.
+            steady: refine each pupil twice, as tracking does, which halves the jitter in its size.
         """
         image, eyes = as_pixels(image), list(known)
-        spec = self.network.spec
-        self._add_eyes(image, Window.whole(image.shape), spec.thresholds.faintest_logit, self.least_confidence, eyes)
+        spec, add_eyes = self.network.spec, partial(self._add_eyes, image, eyes, steady)
+        add_eyes(Window.whole(image.shape), spec.thresholds.faintest_logit, self.least_confidence)
         if not any(eye.site.a > spec.thresholds.close_up_radius * max(image.shape[:2]) for eye in eyes):
             for tile in tiles(image.shape, spec.input_size):
-                self._add_eyes(image, tile, 0, self._least_in_tiles, eyes)
+                add_eyes(tile, 0, self._least_in_tiles)
         return sorted(eyes, key=lambda eye: eye.site.cx)
 
     def segment_near(self, image: Picture, limbus: Ellipse, turn: int = 0) -> Eye | None:
-        """The eye at about this place, without looking at the rest of the picture.
+        """The eye at about this place, without looking at the rest of the picture. Its pupil is refined twice.
 
         Args:
             image: as for `segment`.
@@ -104,7 +106,7 @@ class Segmenter:
             turn: the eye's `turn`, if it is known. A wrong one costs one more pass.
         """
         image = as_pixels(image)
-        return self._accepted(image, self._settled(image, limbus, turn), self.least_confidence)
+        return self._accepted(image, self._settled(image, limbus, turn), self.least_confidence, steady=True)
 
     def track(self, frames: str | Path | Iterable[Picture]) -> Iterator[Eye | None]:
         """Follow one eye through a video, as `Tracker.follow` does.
@@ -118,7 +120,9 @@ class Segmenter:
         """One pass over a window that reaches this many radii from the iris's centre."""
         return look_through(self.network, image, Window.around(site, reach).snapped(image.shape), turn, self.flip)
 
-    def _add_eyes(self, image: NDArray, window: Window, faintest: float, least: float, eyes: list[Eye]) -> None:
+    def _add_eyes(
+        self, image: NDArray, eyes: list[Eye], steady: bool, window: Window, faintest: float, least: float
+    ) -> None:
         """Add to `eyes` each iris in a wide window that a close look bears out, and that is not among them."""
         wide = look_through(self.network, image, window, flip=self.flip)
         for guess in candidates(wide, faintest):
@@ -132,7 +136,7 @@ class Segmenter:
             if outlines and self._is_doubtful(outlines, least):
                 outlines = self._steadied(image, outlines)
             if outlines and not _among(outlines.site, eyes):
-                eyes += filter(None, [self._accepted(image, outlines, least)])
+                eyes += filter(None, [self._accepted(image, outlines, least, steady)])
 
     def _is_doubtful(self, outlines: Outlines, least: float) -> bool:
         scores = outlines.look.scores
@@ -162,12 +166,12 @@ class Segmenter:
         # An iris seen from far aside can draw the window in until the lids are lost, so the last may not be the best.
         return max(tried, key=lambda outlines: outlines.confidence, default=None)
 
-    def _accepted(self, image: NDArray, outlines: Outlines | None, least: float) -> Eye | None:
+    def _accepted(self, image: NDArray, outlines: Outlines | None, least: float, steady: bool) -> Eye | None:
         if outlines is None or outlines.confidence < least:
             return None
         whole = self.look_around(image, outlines.site, OPENING_REACH, outlines.look.turn) if self.opening else None
         whole = whole and replace(whole, maps={"opening": whole.maps["opening"].copy()})
-        return finish_eye(outlines, image, self.network.spec, whole)
+        return finish_eye(outlines, image, self.network.spec, whole, steady)
 
 
 def _among(circle: Ellipse, eyes: list[Eye]) -> bool:

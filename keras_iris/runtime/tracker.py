@@ -62,7 +62,7 @@ class _Finder(Protocol):
 
     network: Network
 
-    def segment_all(self, image: Picture, known: list[Eye]) -> list[Eye]: ...
+    def segment_all(self, image: Picture, known: list[Eye], steady: bool) -> list[Eye]: ...
     def segment_near(self, image: Picture, limbus: Ellipse, turn: int) -> Eye | None: ...
     def look_around(self, image: NDArray, site: Ellipse, reach: float, turn: int) -> Look: ...
 
@@ -168,7 +168,7 @@ class Tracker:
         known = [sighting.eye for sighting in seen.values() if sighting.eye]
         eyes = [
             eye
-            for eye in self.segmenter.segment_all(image, known)
+            for eye in self.segmenter.segment_all(image, known, steady=True)
             if eye in known or all(t.admits(eye, self._limits) for t in self._tracks if same_eye(eye.site, t.site))
         ]
         if len(eyes) == len(known):

@@ -18,7 +18,7 @@ def test_segment_is_quiet_and_its_status_tells_of_bad_files(portrait, tmp_path):
     (eye,) = json.loads((tmp_path / "a/results.jsonl").read_text())["eyes"]
     assert list(eye) == ["pupil", "limbus", "confidence", "openness", "visible_share"]
     assert list(eye["limbus"]) == ["cx", "cy", "a", "b", "angle"]
-    assert eye["limbus"]["a"] == eye["limbus"]["b"]
+    assert eye == keras_iris.Segmenter(boundary="scan-and-cluster").segment(tmp_path / "eye.png").to_json()
     partly = run("segment", tmp_path / "eye.png", tmp_path / "[absent].png", "--out", tmp_path / "b")
     assert partly.returncode == 1
     assert "[absent].png" in partly.stderr

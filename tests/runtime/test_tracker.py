@@ -61,7 +61,7 @@ def test_a_model_without_lids_never_says_shut(halves):
 class Scripted(Segmenter):
     """Sees in each frame the circles that it is told to: (x, radius, confidence)."""
 
-    def segment_all(self, image, known=()):
+    def segment_all(self, image, known=(), steady=False):
         fresh = [eye for eye in self.eyes if all(eye.site != other.site for other in known)]
         return [*known, *fresh]
 
