@@ -1,4 +1,4 @@
-# Each target sets up what it needs in .venv. PYTHON must be 3.11, 3.12 or 3.13.
+# Each target sets up what it needs in .venv. PYTHON must be 3.11 or later.
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
