@@ -16,7 +16,7 @@ STIFFNESS = {"circle": None, "ellipse": 3e-4}
 BAND = (0.25, 0.75)
 ONE_CLUSTER = 0.015
 """Clusters whose mean lengths differ by less than this share are one: nothing hides the limbus."""
-LIMBUS_TOLERANCES, PUPIL_TOLERANCES = (0.05, 0.025), (0.08,)
+LIMBUS_TOLERANCES, PUPIL_TOLERANCES = (0.05, 0.025), (0.1, 0.04)
 """How far from the outline a point may lie, in radii, in each round of refitting."""
 FEWEST_PUPIL_POINTS = 8
 HOLE_REACH = 1.2
@@ -63,7 +63,7 @@ def scan_and_cluster(mask: ArrayLike, fit: Literal["circle", "ellipse"] = "circl
     return scan_field((mask > 0) - np.float32(0.5), STIFFNESS[fit])
 
 
-def scan_field(field: Field, stiffness: float | None) -> Boundaries | None:
+def scan_field(field: Field, stiffness: float | None = None, rounds: int = 2) -> Boundaries | None:
     """As `scan_and_cluster`, for logits, whose zero crossings place edges between pixels. See `fit_ellipse`."""
     mask = clean_mask(field > 0)
     rows = _region_of_interest(mask)
@@ -73,13 +73,13 @@ def scan_field(field: Field, stiffness: float | None) -> Boundaries | None:
     field = np.copysign(np.abs(field) + 1e-6, mask - np.float32(0.5))
     left, right = _row_ends(field, rows)
     outer = fit_circle(_outer_saliency_points(left, right, rows))
-    limbus, limbus_points = _refitted(np.concatenate([left, right]), outer, stiffness, LIMBUS_TOLERANCES)
+    limbus, limbus_points = _refitted(np.concatenate([left, right]), outer, stiffness, LIMBUS_TOLERANCES[:rounds])
     if not (limbus and _could_be_limbus(limbus, rows)):
         return None
     inner = sound_pupil(fit_circle(_diagonal_crossings(mask, _six_points(rows), limbus)), limbus)
     edge = _edge_of_hole(field, mask, inner or limbus)
     trust = _central(edge, limbus)
-    pupil, pupil_points = _refitted(edge, fit_circle(edge, trust), stiffness, PUPIL_TOLERANCES, trust)
+    pupil, pupil_points = _refitted(edge, fit_circle(edge, trust), stiffness, PUPIL_TOLERANCES[:rounds], trust)
     return Boundaries(sound_pupil(pupil, limbus), limbus, pupil_points, limbus_points)
 
 

@@ -21,8 +21,6 @@ from keras_iris.tones import to_grey
 BoundaryMethod = Literal["maps", "scan-and-cluster"]
 SMALLEST_RADIUS = 3.0
 """In pixels. A smaller iris has no outline to measure."""
-SCAN_STIFFNESS = 0.03
-"""Scan-and-Cluster's outlines stay near circles, as the lids leave their shape open."""
 RAY_REACH = 0.066
 """The pupil's edge is sought this many limbus radii either way: a cell and a half of the shipped models' maps."""
 
@@ -50,9 +48,9 @@ def find_outlines(look: Look, spec: ModelSpec, boundary: BoundaryMethod) -> Outl
     elif boundary == "maps":
         ellipses = ellipses_from_maps(maps.get("pupil"), maps["limbus"] - spec.thresholds.limbus_logit)
     else:
-        # Lashes and glints dent a mask, so only the exposed iris is trusted with more than circles.
+        # Lashes and glints dent a mask, so it is refitted twice. The exposed iris is steadier with one round.
         exposed = maps.get("exposed_iris")
-        found = scan_field(iris_logits(maps, spec), None) if exposed is None else scan_field(exposed, SCAN_STIFFNESS)
+        found = scan_field(iris_logits(maps, spec)) if exposed is None else scan_field(exposed, rounds=1)
         ellipses = (found.pupil, found.limbus) if found else None
     if ellipses is None or ellipses[1].a * look.step < SMALLEST_RADIUS:
         return None
