@@ -1,6 +1,6 @@
 """Cross-entropy plus Dice on the maps (KartalOI, section 4.1), and cross-entropy on the scores, where each is known."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -48,9 +48,9 @@ def segmentation_loss(spec: ModelSpec) -> Callable[[Tensor, Tensor], Tensor]:
         # Of two crisp regions, this is the IoU.
         overlaps = ops.stop_gradient(both / (squares - both + 1e-3))
         wanted = _as_earned(spec, wanted, overlaps, ops.max(known, axis=2))
-        no_eye = ops.cast(ops.equal(wanted, 0), "float32") * np.equal(spec.scores, "open").astype(np.float32)
+        no_eye = ops.cast(ops.equal(wanted, 0), "float32") * _row(name == "open" for name in spec.scores)
         errors = cross_entropy(wanted, scores, ops.cast(wanted >= 0, "float32") + (FALSE_EYE_COST - 1) * no_eye)
-        return total + ops.sum(errors * np.array([SCORE_WEIGHTS[name] for name in spec.scores], np.float32), axis=1)
+        return total + ops.sum(errors * _row(SCORE_WEIGHTS[name] for name in spec.scores), axis=1)
 
     return loss
 
@@ -95,10 +95,14 @@ def cross_entropy(truth: Tensor, logits: Tensor, known: Tensor) -> Tensor:
     return known * (ops.softplus(logits) - truth * logits) + excess
 
 
+def _row(values: Iterable[float]) -> Tensor:
+    return ops.convert_to_tensor(np.fromiter(values, np.float32))
+
+
 def _as_earned(spec: ModelSpec, wanted: Tensor, overlaps: Tensor, labelled: Tensor) -> Tensor:
     """Two scores judge the network's own maps, so their targets are known only now."""
     scores = dict(zip(spec.scores, ops.unstack(wanted, axis=1), strict=True))
-    judged = labelled * np.isin(spec.outputs, QUALITY_MAPS).astype(np.float32)
+    judged = labelled * _row(name in QUALITY_MAPS for name in spec.outputs)
     count = ops.sum(judged, axis=1)
     earned = ops.sum(judged * overlaps, axis=1) / ops.maximum(count, 1)
     scores["quality"] = ops.where(ops.logical_and(scores["quality"] > 0, count > 0), earned, -1.0)
