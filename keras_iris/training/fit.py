@@ -90,6 +90,8 @@ def fit(
         progress.update("Training", step, job.steps)
         if step % length and step < job.steps:
             return
+        if keras.backend.backend() == "jax":  # It holds the weights outside the model while it fits.
+            learner.jax_state_sync()
         if len(history) == first // length + 1 and second_round.input_share() > INPUT_BOUND_SHARE:
             progress.say("Training is bound by its input: the device waits for batches. More CPU cores would help.")
         history.append(Round(step, float(logs["loss"]), *_validate(model, job)))
