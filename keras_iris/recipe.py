@@ -40,6 +40,9 @@ class Training:
         rendered_images: how many pictures to render.
         rendered_share: their share of each batch beside datasets. They keep up the outputs that have no labels.
         seed: decides the split, the batches and the first weights.
+
+    Example:
+        >>> Training(datasets=("my-eyes",), start="mobilenet-unet", steps=800)
     """
 
     __pydantic_config__ = STRICT
@@ -73,7 +76,7 @@ class Training:
             _require(bool(self.architecture or not getattr(self, name)), f"{name} needs an architecture to train anew")
 
     def sized_for(self, photographs: int) -> "Training":
-        """With every setting filled in, for datasets of this many pictures."""
+        """With every setting filled in, for datasets of this many photographs."""
         size = "new" if self.architecture else "small" if photographs < SMALL_SET else "large"
         return replace(self, **{key: value for key, value in SIZED[size].items() if getattr(self, key) is None})
 
@@ -85,6 +88,7 @@ class Training:
 
     @property
     def uses_rendered(self) -> bool:
+        """Whether any batch holds rendered pictures."""
         return self.rendered_images > 0 and (self.rendered_share != 0 or not self.datasets)
 
 
@@ -158,6 +162,10 @@ def recipe_for(*sources: str | Path) -> Recipe:
 
     Args:
         sources: one recipe, or any number of dataset folders and descriptions.
+
+    Example:
+        >>> recipe_for("my-eyes").training.start
+        'irunet-mobile'
     """
     path = Path(sources[0]) if len(sources) == 1 else Path()
     if path.suffix.lower() != ".toml" or "training" not in (tables := read_toml(path)):

@@ -1,5 +1,6 @@
 """The manual's examples run, in reading order, in one folder."""
 
+import inspect
 import pkgutil
 import re
 import shlex
@@ -89,7 +90,21 @@ def test_the_recipe_shown_is_the_default_one(tmp_path):
     assert recipe_for(tmp_path / "r.toml") == Recipe()
 
 
-def test_every_name_in_the_api_page_has_a_docstring():
-    names = re.findall(r"`(keras_iris[\w.]+)", (ROOT / "docs/api.md").read_text())
-    assert len(names) > 20
-    assert [name for name in names if not pkgutil.resolve_name(name).__doc__] == []
+def documented():
+    """Each name in the API page, and each public method and property of those that are classes."""
+    for name in dict.fromkeys(re.findall(r"`(keras_iris[\w.]+)", (ROOT / "docs/api.md").read_text())):
+        yield name, (thing := pkgutil.resolve_name(name))
+        for member, value in vars(thing).items() if inspect.isclass(thing) else ():
+            if not member.startswith("_") and (inspect.isfunction(value) or isinstance(value, property)):
+                yield f"{name}.{member}", value
+
+
+def test_every_name_in_the_api_page_has_a_docstring_that_names_its_arguments():
+    things = dict(documented())
+    assert len(things) > 60
+    for name, thing in things.items():
+        assert thing.__doc__, name
+        function = thing.__init__ if inspect.isclass(thing) else thing
+        arguments = inspect.getfullargspec(function).args if inspect.isfunction(function) else []
+        words = {"self", *re.findall(r"\w+", thing.__doc__)}
+        assert [a for a in arguments if a not in words and not a.startswith("_")] == [], name

@@ -41,6 +41,7 @@ class Options:
                 raise InputError(f"{name} must be above 0, not {value}.")
 
     def segmenter(self) -> Segmenter:
+        """The one that these options describe."""
         return _segmenter(self, model_path(self.model).stat().st_mtime_ns)
 
 

@@ -22,6 +22,11 @@ class Ellipse:
         cx, cy: its centre.
         a, b: its semi-axes, with `a >= b`.
         angle: that of `a`, in degrees from +x towards +y, as OpenCV draws it.
+
+    Example:
+        >>> pupil = Ellipse(cx=50, cy=40, a=16, b=9, angle=0)
+        >>> pupil.radius, pupil.fill((80, 100)).shape
+        (12.0, (80, 100))
     """
 
     cx: float
@@ -48,6 +53,7 @@ class Ellipse:
 
     @property
     def area(self) -> float:
+        """In square pixels."""
         return math.pi * self.a * self.b
 
     @property
@@ -57,11 +63,11 @@ class Ellipse:
         return math.hypot(self.a * cos, self.b * sin), math.hypot(self.a * sin, self.b * cos)
 
     def placed(self, scale: float, x: float, y: float) -> "Ellipse":
-        """Scaled about the origin, then moved by (x, y)."""
+        """Enlarged by `scale` about the origin, then moved by (x, y)."""
         return Ellipse(self.cx * scale + x, self.cy * scale + y, self.a * scale, self.b * scale, self.angle)
 
     def distance(self, x: NDArray | float, y: NDArray | float) -> NDArray[np.float64]:
-        """Distance from the centre in units that make it 1 on the outline."""
+        """How far the points (x, y) lie from the centre, in units that make it 1 on the outline."""
         cos, sin = self._direction()
         dx, dy = x - self.cx, y - self.cy
         along, across = dx * (cos / self.a) + dy * (sin / self.a), dy * (cos / self.b) - dx * (sin / self.b)
@@ -91,7 +97,7 @@ class Ellipse:
         return filled
 
     def box(self, shape: tuple[int, ...], margin: float = 0.0) -> tuple[slice, slice]:
-        """The rows and columns of a picture that it touches, with `margin` more pixels on each side."""
+        """The rows and columns that it touches in a picture of this shape, with `margin` more pixels on each side."""
 
         def span(centre: float, reach: float, length: int) -> slice:
             start = min(max(math.ceil(centre - reach - margin), 0), length)

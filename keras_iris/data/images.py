@@ -30,6 +30,9 @@ def read_image(path: str | Path) -> NDArray:
 
     Args:
         path: a picture file of at most 250 million pixels.
+
+    Example:
+        >>> height, width = read_image("photos/eye.png").shape[:2]
     """
     with open_image(path) as image:
         if _is_deep_colour(image):

@@ -75,6 +75,10 @@ def compare(code: Code, other: Code) -> Comparison:
 
     Args:
         code, other: from `encode` or `load_codes`.
+
+    Example:
+        >>> codes = [encode(path, Segmenter().segment(path)) for path in ("photos/eye.png", "photos/second.png")]
+        >>> compare(*codes).verdict
     """
     require_comparable([code, other])
     first, second = _packed([code]), _packed([other])

@@ -40,6 +40,10 @@ def assess(image: NDArray, eye: Eye) -> Quality:
     Args:
         image: the pixels in which the eye was found. If deeper than 8 bits, they are scaled so that their white is 255.
         eye: one with a pupil.
+
+    Example:
+        >>> image = read_image("photos/eye.png")
+        >>> assess(image, Segmenter().segment(image)).sharpness
     """
     pupil, limbus = pupil_of(image, eye), eye.site
     gain = 255 / max(tone_range(image)[1], 1e-9)

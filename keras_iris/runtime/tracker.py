@@ -50,6 +50,7 @@ class Sighting:
         return lid_gap(self.state, self.openness)
 
     def to_json(self) -> dict[str, Any]:
+        """As in a frame's `states` in `results.jsonl`."""
         return {"eye": self.number, "state": self.state, "openness": self.openness and round(self.openness, 3)}
 
 

@@ -47,10 +47,12 @@ class Verdict:
 
     @property
     def passed(self) -> bool:
+        """Whether every model passed. "Too few to judge" is not a pass."""
         return self.outcome == "passed"
 
     @property
     def reasons(self) -> list[str]:
+        """A sentence for each limit that a model broke, after its file's name."""
         return [f"{name}: {reason}" for name, model in self.models.items() for reason in model.reasons]
 
 
