@@ -1,6 +1,6 @@
-"""`keras-iris segment`, and a selfie, each against the work that no program could avoid. Needs two idle cores.
+"""`keras-iris segment` on one picture, and a selfie, each against the work that no program could avoid.
 
-python benchmarks/commands.py CLOSE_UPS PORTRAIT [COUNT]
+python benchmarks/commands.py CLOSE_UP PORTRAIT
 """
 
 import os
@@ -14,20 +14,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from keras_iris import Segmenter
-from keras_iris.data.images import IMAGE_SUFFIXES, find_files, read_image
+from keras_iris import Segmenter, read_image
 
 LIBRARIES = "import numpy, cv2, click, PIL.Image, ai_edge_litert.interpreter"
-DECODE_AND_WRITE = """
-import sys, cv2, numpy as np
-from pathlib import Path
-from PIL import Image
-out = Path(sys.argv[2]); out.mkdir()
-for path in Path(sys.argv[1]).iterdir():
-    image = np.asarray(Image.open(path))
-    cv2.imwrite(out / f"{path.stem}.png", np.zeros(image.shape[:2], np.uint8))
-    cv2.imwrite(out / path.name, image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2BGR))
-"""
 SEGMENT = (Path(sys.executable).with_name("keras-iris"), "segment")
 CORES = sorted(os.sched_getaffinity(0))
 
@@ -53,20 +42,6 @@ def one_picture(picture: Path, scratch: Path) -> None:
     print(f"One picture: {ours:.2f} s, {ours / imports:.2f} times its imports, in {megabytes:.0f} MB")
 
 
-def many_pictures(pictures: list[Path], count: int, scratch: Path) -> None:
-    folder = scratch / "jpegs"
-    folder.mkdir()
-    for number in range(count):
-        if number < len(pictures):
-            Image.fromarray(read_image(pictures[number])).save(folder / f"{number}.jpg", quality=90)
-        else:
-            os.link(folder / f"{number % len(pictures)}.jpg", folder / f"{number}.jpg")
-    floor = timed(sys.executable, "-c", DECODE_AND_WRITE, folder, scratch / "floor")[0]
-    one, two = (timed(*SEGMENT, folder, "--out", scratch / f"on-{cores}", cores=cores)[0] for cores in (1, 2))
-    print(f"{count} JPEGs: {two:.1f} s on two cores, {one / two:.2f} times the rate of one")
-    print(f"  On one core: {one:.1f} s, {one / floor:.2f} times that of decoding and writing alone")
-
-
 def selfie(portrait: Path, scratch: Path) -> None:
     path, segmenter = scratch / "selfie.jpg", Segmenter()
     Image.fromarray(read_image(portrait)).resize((4000, 4000)).crop((500, 0, 3500, 4000)).save(path, quality=92)
@@ -77,12 +52,10 @@ def selfie(portrait: Path, scratch: Path) -> None:
     print(f"A 12-megapixel selfie: {eyes} eyes in {1000 * ours:.0f} ms, {ours / decoding:.2f} times its decoding")
 
 
-def main(close_ups: str, portrait: str, count: str = "10000") -> None:
-    pictures = find_files(close_ups, IMAGE_SUFFIXES)
+def main(close_up: str, portrait: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        one_picture(pictures[0], Path(scratch))
+        one_picture(Path(close_up), Path(scratch))
         selfie(Path(portrait), Path(scratch))
-        many_pictures(pictures, int(count), Path(scratch))
 
 
 if __name__ == "__main__":
