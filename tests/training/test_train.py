@@ -1,5 +1,6 @@
 import contextlib
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from keras_iris.runtime.model_file import model_path
 from keras_iris.runtime.network import KerasNetwork
 from keras_iris.runtime.spec import ModelSpec
 from keras_iris.training.batches import Batches
+from keras_iris.training.feeders import Feeders
 from keras_iris.training.losses import segmentation_loss
 from keras_iris.training.mixture import Mixture, rendered_part
 from keras_iris.training.stream import Stream, stream_of
@@ -143,6 +145,15 @@ def test_worker_processes_give_the_same_batches_from_any_step(tmp_path):
     with Batches(stream.batch, range(3, 9), processes=2) as batches:
         for index in (0, 1, 0, 2, 5):
             np.testing.assert_equal(batches[index], stream.batch(3 + index))
+
+
+def test_a_worker_outlasts_batches_as_large_as_a_gpu_takes(tmp_path):
+    def batch(step):
+        time.sleep(0.3)  # The pool looks for leaks once a second.
+        return np.zeros(45 << 20, np.float32), np.array(os.getpid())
+
+    with contextlib.closing(Feeders(batch, 1, tmp_path)) as feeders:
+        assert len({int(feeders.first_of(range(step, 8))[1]) for step in range(8)}) == 1
 
 
 def test_a_run_says_when_it_waits_for_its_input(masks_only, tmp_path, monkeypatch):
