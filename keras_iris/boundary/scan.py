@@ -12,7 +12,9 @@ from keras_iris.boundary.maps import FLATTEST, sound_pupil
 from keras_iris.boundary.regions import Field, Mask, clean_mask, row_edges
 from keras_iris.errors import InputError
 
-STIFFNESS = {"circle": None, "ellipse": 3e-4}
+Stiffness = tuple[float | None, float | None]
+"""Of the limbus and of the pupil, as `fit_ellipse` takes it."""
+STIFFNESS: dict[str, Stiffness] = {"circle": (None, None), "ellipse": (3e-4, 3e-4)}
 BAND = (0.25, 0.75)
 ONE_CLUSTER = 0.015
 """Clusters whose mean lengths differ by less than this share are one: nothing hides the limbus."""
@@ -63,8 +65,8 @@ def scan_and_cluster(mask: ArrayLike, fit: Literal["circle", "ellipse"] = "circl
     return scan_field((mask > 0) - np.float32(0.5), STIFFNESS[fit])
 
 
-def scan_field(field: Field, stiffness: float | None = None, rounds: int = 2) -> Boundaries | None:
-    """As `scan_and_cluster`, for logits, whose zero crossings place edges between pixels. See `fit_ellipse`."""
+def scan_field(field: Field, stiffness: Stiffness = STIFFNESS["circle"], rounds: int = 2) -> Boundaries | None:
+    """As `scan_and_cluster`, for logits, whose zero crossings place edges between pixels."""
     mask = clean_mask(field > 0)
     rows = _region_of_interest(mask)
     if rows is None:
@@ -73,13 +75,13 @@ def scan_field(field: Field, stiffness: float | None = None, rounds: int = 2) ->
     field = np.copysign(np.abs(field) + 1e-6, mask - np.float32(0.5))
     left, right = _row_ends(field, rows)
     outer = fit_circle(_outer_saliency_points(left, right, rows))
-    limbus, limbus_points = _refitted(np.concatenate([left, right]), outer, stiffness, LIMBUS_TOLERANCES[:rounds])
+    limbus, limbus_points = _refitted(np.concatenate([left, right]), outer, stiffness[0], LIMBUS_TOLERANCES[:rounds])
     if not (limbus and _could_be_limbus(limbus, rows)):
         return None
     inner = sound_pupil(fit_circle(_diagonal_crossings(mask, _six_points(rows), limbus)), limbus)
     edge = _edge_of_hole(field, mask, inner or limbus)
     trust = _central(edge, limbus)
-    pupil, pupil_points = _refitted(edge, fit_circle(edge, trust), stiffness, PUPIL_TOLERANCES[:rounds], trust)
+    pupil, pupil_points = _refitted(edge, fit_circle(edge, trust), stiffness[1], PUPIL_TOLERANCES[:rounds], trust)
     return Boundaries(sound_pupil(pupil, limbus), limbus, pupil_points, limbus_points)
 
 

@@ -23,7 +23,7 @@ BOUNDARY = option(
     "--boundary", type=click.Choice(get_args(BoundaryMethod)), help="The default is the maps, if the model has them."
 )
 FLIP = option("--flip", is_flag=True, help="Average with the mirror image, at twice the time.")
-OPENING = option("--opening", is_flag=True, help="Also find all that lies between the lids.")
+OPENING = option("--opening", is_flag=True, help="Also find the eyeball between the lids.")
 LEAST_CONFIDENCE = option("--least-confidence", type=float, help="Report eyes down to this. Default: the model's own.")
 MEASURES = {"iou": "IoU", "ok": "IoU>=0.8", "dice": "Dice", "e1": "E1", "e2": "E2", "hausdorff": "Hausdorff"}
 SHARES = {

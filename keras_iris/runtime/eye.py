@@ -62,7 +62,7 @@ class Eye:
 
     @cached_property
     def opening(self) -> Region | None:
-        """All that lies between the lids, corner to corner. None unless `Segmenter(opening=True)` found the eye."""
+        """The eyeball between the lids: sclera, iris and pupil. None unless `Segmenter(opening=True)` found the eye."""
         if self._whole is None:
             return None
         opening = self._whole.region("opening", self._whole.box)

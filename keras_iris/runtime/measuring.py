@@ -23,6 +23,8 @@ SMALLEST_RADIUS = 3.0
 """In pixels. A smaller iris has no outline to measure."""
 RAY_REACH = 0.066
 """The pupil's edge is sought this many limbus radii either way: a cell and a half of the shipped models' maps."""
+SCAN_STIFFNESS = (None, 0.03)
+"""The exposed iris shows most of the pupil's edge, which so may fit a stiff ellipse, but too little of the limbus."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +52,9 @@ def find_outlines(look: Look, spec: ModelSpec, boundary: BoundaryMethod) -> Outl
     else:
         # Lashes and glints dent a mask, so it is refitted twice. The exposed iris is steadier with one round.
         exposed = maps.get("exposed_iris")
-        found = scan_field(iris_logits(maps, spec)) if exposed is None else scan_field(exposed, rounds=1)
+        found = (
+            scan_field(iris_logits(maps, spec)) if exposed is None else scan_field(exposed, SCAN_STIFFNESS, rounds=1)
+        )
         ellipses = (found.pupil, found.limbus) if found else None
     if ellipses is None or ellipses[1].a * look.step < SMALLEST_RADIUS:
         return None

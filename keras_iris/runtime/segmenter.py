@@ -35,7 +35,7 @@ class Segmenter:
         model: a shipped name, a `.tflite` or `.keras` path, or a `Network`. The default is "irunet-mobile".
         boundary: "maps" or "scan-and-cluster". The default is the maps, if the model has them.
         flip: average each pass with its mirror image, which takes twice the time.
-        opening: also find all that lies between the lids, which takes one more pass for each eye.
+        opening: also find the eyeball between the lids, which takes two more passes for each eye.
         least_confidence: report eyes down to this confidence. The default is the model's own threshold.
 
     Example:
@@ -62,6 +62,7 @@ class Segmenter:
         if boundary not in (None, *methods):
             raise InputError(f"This model's maps are {', '.join(outputs)}, so boundary must be '{methods[0]}'.")
         self.boundary: BoundaryMethod = boundary or methods[0]
+        self._aiming = methods[0]  # The maps frame an iris more surely than a scan does, and in less time.
         self.flip, self.opening = flip, opening and "opening" in outputs
         self.least_confidence = thresholds.least_confidence if least_confidence is None else least_confidence
         self._least_in_tiles = thresholds.least_search_confidence if least_confidence is None else least_confidence
@@ -117,7 +118,7 @@ class Segmenter:
         return map(Tracker(self).follow, as_frames(frames))
 
     def look_around(self, image: NDArray, site: Ellipse, reach: float, turn: int) -> Look:
-        """One pass over a window that reaches this many radii from the iris's centre."""
+        """One pass over the window of `image` that reaches `reach` radii from `site`, stood upright from `turn`."""
         return look_through(self.network, image, Window.around(site, reach).snapped(image.shape), turn, self.flip)
 
     def _add_eyes(
@@ -130,7 +131,7 @@ class Segmenter:
                 continue
             outlines = None
             if window.frames(guess, FILLS_PICTURE) and not wide.turn:
-                outlines = find_outlines(wide, self.network.spec, self.boundary)
+                outlines = find_outlines(wide, self.network.spec, self._aiming)
             if not (outlines and window.frames(outlines.site, FILLS_PICTURE)):
                 outlines = self._settled(image, guess, wide.turn)
             if outlines and self._is_doubtful(outlines, least):
@@ -148,7 +149,7 @@ class Segmenter:
         """Where even int8's rounding can change the answer, take the mean with a centred look and its mirror image."""
         window = Window.around(first.site).snapped(image.shape)
         look = look_through(self.network, image, window, first.look.turn, flip=True)
-        return find_outlines(look.mixed_with(first.look, 1 / 3), self.network.spec, self.boundary)
+        return find_outlines(look.mixed_with(first.look, 1 / 3), self.network.spec, self._aiming)
 
     def _settled(self, image: NDArray, guess: Ellipse, turn: int) -> Outlines | None:
         """Look again while the iris sits badly in the window, or the eye is not upright in it."""
@@ -156,7 +157,7 @@ class Segmenter:
         for _ in range(MOST_CLOSE_LOOKS):
             window = Window.around(guess).snapped(image.shape)
             look = look_through(self.network, image, window, turn, self.flip)
-            outlines = find_outlines(look, self.network.spec, self.boundary)
+            outlines = find_outlines(look, self.network.spec, self._aiming)
             if outlines is None:
                 break
             if window.frames(outlines.site) and look.turn == turn:
@@ -169,9 +170,18 @@ class Segmenter:
     def _accepted(self, image: NDArray, outlines: Outlines | None, least: float, steady: bool) -> Eye | None:
         if outlines is None or outlines.confidence < least:
             return None
-        whole = self.look_around(image, outlines.site, OPENING_REACH, outlines.look.turn) if self.opening else None
-        whole = whole and replace(whole, maps={"opening": whole.maps["opening"].copy()})
+        if self.boundary != self._aiming:
+            outlines = find_outlines(outlines.look, self.network.spec, self.boundary)
+            if outlines is None:
+                return None
+        whole = self._whole_eye(image, outlines) if self.opening else None
         return finish_eye(outlines, image, self.network.spec, whole, steady)
+
+    def _whole_eye(self, image: NDArray, outlines: Outlines) -> Look:
+        """Always with its mirror image, as one pass is unsure where the corners end."""
+        window = Window.around(outlines.site, OPENING_REACH).snapped(image.shape)
+        look = look_through(self.network, image, window, outlines.look.turn, flip=True)
+        return replace(look, maps={"opening": look.maps["opening"].copy()})
 
 
 def _among(circle: Ellipse, eyes: list[Eye]) -> bool:
