@@ -6,7 +6,7 @@ MODEL ?= irunet-mobile
 PORT ?= 8000
 INSTALLED := $(VENV)/installed
 
-.PHONY: demo test lint install-check precision-check device-check web web-check benchmark weights
+.PHONY: demo test lint install-check precision-check device-check web web-check benchmark weights first-irunet-mobile first-mobilenet-unet
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -56,9 +56,15 @@ benchmark:
 	build/peers/bin/python -m pip install --quiet --editable . --requirement benchmarks/requirements.txt
 	build/peers/bin/python benchmarks/peers.py $(DATA)
 
-weights: $(INSTALLED)
+# Each recipe starts from earlier weights.
+first-irunet-mobile: $(INSTALLED)
+	$(BIN)/keras-iris train export/irunet-mobile-first.toml --out runs/irunet-mobile-first
+
+first-mobilenet-unet:
 	mkdir -p build/first-weights
-	git show 634689f:keras_iris/weights/$(MODEL).keras > build/first-weights/$(MODEL).keras
+	git show 634689f:keras_iris/weights/mobilenet-unet.keras > build/first-weights/mobilenet-unet.keras
+
+weights: $(INSTALLED) first-$(MODEL)
 	$(BIN)/keras-iris pipeline export/$(MODEL).toml --out runs/$(MODEL)
 	cp runs/$(MODEL)/model.keras keras_iris/weights/$(MODEL).keras
 	cp runs/$(MODEL)/model$(if $(filter mobilenet-unet,$(MODEL)),-float16).tflite keras_iris/weights/$(MODEL).tflite

@@ -15,7 +15,7 @@ SMALL_SET = 100
 """A set of fewer pictures is fine-tuned gently, and judged by folds."""
 SIZED: dict[str, dict[str, Any]] = {
     "new": {"steps": 1700, "learning_rate": 0.006, "rendered_share": 0.2},
-    "small": {"steps": 400, "learning_rate": 0.0007, "rendered_share": 0.3},
+    "small": {"steps": 250, "learning_rate": 0.001, "rendered_share": 0.3},
     "large": {"steps": 1500, "learning_rate": 0.0008, "rendered_share": 0.3},
 }
 QatMode = Literal["auto", "always", "never"]

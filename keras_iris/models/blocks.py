@@ -10,9 +10,16 @@ SCORE_WIDTH = 96
 
 
 def conv_unit(x: KerasTensor, width: int, name: str, kernel: int = 3, dilation: int = 1) -> KerasTensor:
-    """Convolution, batch norm, and a ReLU that stops at 6, so that no rare peak can waste int8's steps."""
     x = layers.Conv2D(width, kernel, padding="same", dilation_rate=dilation, use_bias=False, name=f"{name}_conv")(x)
-    x = layers.BatchNormalization(momentum=0.95, name=f"{name}_norm")(x)
+    return bounded(x, name)
+
+
+def bounded(x: KerasTensor, name: str) -> KerasTensor:
+    """Batch norm, and a ReLU that stops at six deviations, so that no rare peak can waste int8's steps.
+
+    The norm has no gain to learn. Weight decay would shrink it, until no peak came near the ReLU's top.
+    """
+    x = layers.BatchNormalization(momentum=0.95, scale=False, name=f"{name}_norm")(x)
     return layers.ReLU(6.0, name=f"{name}_relu")(x)
 
 

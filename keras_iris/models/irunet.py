@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import keras
 from keras import KerasTensor, layers
 
-from keras_iris.models.blocks import conv_unit, logits_head, with_scores
+from keras_iris.models.blocks import bounded, conv_unit, logits_head, with_scores
 
 
 @dataclass(frozen=True)
@@ -19,12 +19,9 @@ class IRUNetPreset:
     dilation_rates: tuple[int, ...]
 
 
-NARROWEST_DECODER = 32
-"""Five maps need more channels than the first block of the mobile encoder has."""
-
 PRESETS = {
     "irunet": IRUNetPreset(400, False, (64, 128, 256), 256, (6, 12, 18)),
-    "irunet-mobile": IRUNetPreset(128, True, (16, 32, 80), 96, (1, 2, 3)),
+    "irunet-mobile": IRUNetPreset(128, True, (32, 48, 96), 96, (1, 2, 3)),
 }
 
 
@@ -47,8 +44,7 @@ def build_irunet(preset: IRUNetPreset, outputs: int, scores: int) -> keras.Model
 
 def _stem(x: KerasTensor, preset: IRUNetPreset) -> KerasTensor:
     if preset.patch_stem:
-        # Linear, so that 16 channels can keep all 16 pixels of a patch.
-        return layers.Conv2D(preset.widths[0], 4, strides=4, kernel_initializer="orthogonal", name="stem")(x)
+        return bounded(layers.Conv2D(preset.widths[0], 4, strides=4, use_bias=False, name="stem")(x), "stem")
     return conv_unit(x, preset.widths[0], "stem")
 
 
@@ -72,4 +68,4 @@ def _decoder_stage(x: KerasTensor, skip: KerasTensor, name: str) -> KerasTensor:
     """A transposed convolution, then the "process layer" that fuses it with the encoder's features."""
     width = skip.shape[-1]
     x = layers.Conv2DTranspose(width, 2, strides=2, name=f"{name}_up")(x)
-    return conv_unit(layers.Add(name=f"{name}_join")([x, skip]), max(width, NARROWEST_DECODER), name)
+    return conv_unit(layers.Add(name=f"{name}_join")([x, skip]), width, name)

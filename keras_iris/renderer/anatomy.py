@@ -12,7 +12,8 @@ EYEBALL_TO_IRIS = 1.75
 EYE_SPACING = 10.6
 CORNEA_WIDENING = 1.12
 """Through the cornea, the pupil seems turned by this much less than the limbus is."""
-FROM_BELOW_SHARE, FROM_ASIDE_SHARE, HOODED_SHARE, SQUINT_SHARE = 0.17, 0.07, 0.22, 0.13
+FROM_BELOW_SHARE, FROM_ASIDE_SHARE, HOODED_SHARE, SQUINT_SHARE = 0.17, 0.1, 0.22, 0.13
+DOWNCAST_SHARE, GLOWING_SHARE = 0.07, 0.13
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,11 @@ class Tones:
     iris: float
     pupil: float
     hair: float
+
+    @property
+    def glows(self) -> bool:
+        """The retina sends the lamp's light back through the pupil."""
+        return self.pupil > self.iris
 
 
 @dataclass(frozen=True)
@@ -82,6 +88,14 @@ class Anatomy:
 
 
 def draw_tones(dice: Dice, infrared: bool) -> Tones:
+    tones = _plain_tones(dice, infrared)
+    if tones.iris < 0.7 * tones.sclera and dice.chance(GLOWING_SHARE):
+        # With the lamp near the lens, the pupil glows faintly.
+        return replace(tones, pupil=tones.iris + tones.sclera * dice.log_between(0.025, 0.2))
+    return tones
+
+
+def _plain_tones(dice: Dice, infrared: bool) -> Tones:
     if infrared:
         skin = dice.between(0.4, 0.9)
         sclera = min(1.0, skin * dice.one_of((4, 0.68, 1.15), (1, 1.1, 1.6)))
@@ -90,25 +104,24 @@ def draw_tones(dice: Dice, infrared: bool) -> Tones:
         return Tones(True, skin, sclera, iris, pupil, skin * dice.one_of((3, 0.05, 0.4), (2, 0.35, 0.8)))
     skin = dice.one_of((3, 0.45, 0.85), (1, 0.18, 0.45))
     sclera = min(1.0, max(skin * dice.between(0.7, 1.35), dice.between(0.35, 0.65)))
-    if dice.chance(0.15):
+    if dice.chance(0.22):
         sclera = skin * dice.between(0.45, 0.95)  # deep in the socket's shadow, it can pass for an iris
     iris = sclera * dice.one_of((6, 0.04, 0.25), (4, 0.22, 0.65))
     pupil = min(iris * dice.between(0.25, 0.95), dice.between(0.02, 0.16))
     if iris < 0.25 * sclera and dice.chance(0.5):
-        pupil = iris * dice.one_of(
-            (2, 0.8, 1.05), (1.5, 0.97, 1.03), (2, 1.1, 2.2)
-        )  # lost in a dark iris, or lit from behind the lens
+        # Lost in a dark iris, or lit from behind the lens.
+        pupil = iris * dice.one_of((2, 0.8, 1.05), (1.5, 0.97, 1.03), (2, 1.1, 2.2))
     return Tones(False, skin, sclera, iris, pupil, skin * dice.one_of((4, 0.03, 0.35), (1, 0.3, 0.75)))
 
 
 def draw_gaze(dice: Dice, from_aside: bool) -> Gaze:
-    degrees = dice.between(42, 70) if from_aside else dice.one_of((5, 0, 15), (3.5, 12, 35), (1.8, 30, 55))
-    angle, heading = math.radians(degrees), math.atan2(dice.around(0.35 if from_aside else 0.65), dice.around(1))
+    degrees = dice.between(42, 73) if from_aside else dice.one_of((5, 0, 15), (3.5, 12, 35), (1.8, 30, 55))
+    angle, heading = math.radians(degrees), math.atan2(dice.around(0.5 if from_aside else 0.65), dice.around(1))
     du, dv = math.sin(angle) * math.cos(heading), math.sin(angle) * math.sin(heading)
     # Part of the angle is the camera's, which turns the lids with the eyeball.
     travel = EYEBALL_TO_IRIS * dice.between(0.55, 1.1)
     pupil_radius = dice.one_of((6, 0.25, 0.5), (1.1, 0.15, 0.26), (1.9, 0.45, 0.74))
-    room, depth = 1 - pupil_radius, dice.between(-0.18, 0.18)
+    room, depth = 1 - pupil_radius, dice.between(-0.18, 0.3 if from_aside else 0.18)
     offset = (room * (dice.around(0.05) + depth * du), room * (dice.around(0.05) + depth * dv))
     stretch = min(math.cos(angle / CORNEA_WIDENING) / math.cos(angle), 1 + 0.4 * room / pupil_radius)
     roundness = dice.between(0.93, 1.02)
@@ -140,6 +153,10 @@ def draw_lids(dice: Dice, gaze: Gaze, closed: bool, from_below: bool, from_aside
 
 def _open_margins(dice: Dice, gaze: Gaze, from_below: bool) -> tuple[float, float]:
     """How far below the iris's centre the upper and the lower lid cross it."""
+    if dice.chance(DOWNCAST_SHARE) and not from_below:
+        # The eye looks down, and the lower lid hides the pupil's edge or more.
+        bottom = dice.between(0.05, 0.5)
+        return bottom - dice.between(0.6, 1.3), bottom
     if dice.chance(SQUINT_SHARE):
         gap = dice.between(0.35, 0.95)
         middle = dice.between(-0.45, 0.05) if from_below else dice.between(-0.1, 0.45)

@@ -11,7 +11,7 @@ from keras_iris.renderer.canvas import Canvas, Dice, Field, arcs, bell, headings
 POLAR_ROWS, POLAR_COLUMNS = 24, 192
 
 
-def eyeball(canvas: Canvas, eye: Anatomy) -> tuple[Field, Field, Field]:
+def eyeball(canvas: Canvas, eye: Anatomy, caruncle: Field) -> tuple[Field, Field, Field]:
     """Its tone, and the coverage of the filled pupil and the filled limbus."""
     dice, gaze = canvas.dice, eye.gaze
     x, y = _iris_plane(canvas, gaze)
@@ -28,7 +28,7 @@ def eyeball(canvas: Canvas, eye: Anatomy) -> tuple[Field, Field, Field]:
     # The cornea focuses side light onto the far side of the iris.
     iris = eye.tones.iris * pattern * (1 + dice.around(0.1) * x + (0.05 + dice.around(0.1)) * y)
 
-    tone = _sclera(canvas, eye)
+    tone = _sclera(canvas, eye, caruncle)
     if dice.chance(0.15):
         near_limbus = bell((from_centre - 1) / dice.between(0.15, 0.9))
         tone *= 1 - np.clip(0.4 + 0.5 * canvas.clouds(0.4), 0, 1) * near_limbus * dice.between(0.1, 0.45)  # pigment
@@ -37,7 +37,13 @@ def eyeball(canvas: Canvas, eye: Anatomy) -> tuple[Field, Field, Field]:
     if dice.chance(0.06):
         tone *= 1 - dice.between(-0.15, 0.25) * bell((from_centre - dice.between(1.08, 1.2)) / 0.025)  # contact lens
     pupil = eye.tones.pupil * np.maximum(1 + dice.around(0.2) * x + dice.around(0.2) * y, 0)
-    tone += canvas.inside(-from_pupil, dice.log_between(0.015, 0.12)) * (pupil - tone)
+    if dice.chance(0.6 if eye.tones.glows else 0.12):
+        # Off the lamp's axis, or through a cloudy lens, the pupil is uneven.
+        unevenness = dice.around(0.5) * x + dice.around(0.5) * y
+        unevenness = unevenness / gaze.pupil_radius + dice.between(0, 0.3) * canvas.clouds(dice.between(0.1, 0.5))
+        pupil = eye.tones.iris + (eye.tones.pupil - eye.tones.iris) * np.clip(1 + unevenness, 0.2, 2)
+        pupil = np.maximum(pupil, 0)
+    tone += canvas.inside(-from_pupil, dice.log_between(0.015, 0.16)) * (pupil - tone)
     return tone, canvas.inside(-from_pupil), canvas.inside(1 - from_centre)
 
 
@@ -74,12 +80,14 @@ def _pattern(dice: Dice, scale: float, least_contrast: float = 0.02) -> Field:
     )
     furrows = bell((across - dice.between(0.6, 0.85)) / 0.04) * dice.around(0.06)
     shading = (1 + collarette * dice.around(0.14) + furrows) * (1 - limbal_ring)
+    if dice.chance(0.12):
+        shading *= 1 - bell(across / dice.between(0.05, 0.35)) * dice.between(0.1, 0.4)  # pigment around the pupil
     if dice.chance(0.2):
         shading *= 1 - np.clip(noise(5, 22) - 1.5, 0, 0.5) * dice.between(0.4, 1.4)  # freckles
     return np.maximum(shading * (1 + texture * dice.log_between(least_contrast, 0.2)), 0.1)
 
 
-def _sclera(canvas: Canvas, eye: Anatomy) -> Field:
+def _sclera(canvas: Canvas, eye: Anatomy, caruncle: Field) -> Field:
     dice, u = canvas.dice, canvas.uv[0]
     turning_away = np.minimum(((u - dice.around(0.5)) / eye.upper.half_width) ** 2, 1.3) * dice.between(0, 0.55)
     tone = eye.tones.sclera * (1 - turning_away) * (1 + dice.between(0, 0.05) * canvas.clouds(0.6))
@@ -87,8 +95,7 @@ def _sclera(canvas: Canvas, eye: Anatomy) -> Field:
         start = dice.rng.normal(0, (1.8, 0.5), (14, 2))
         vessels = arcs(start, headings(dice.rng.normal(0, 0.5, 14), 0.7), dice.rng.normal(0, 0.3, (14, 2)))
         tone *= 1 - dice.between(0.05, 0.3) * canvas.strokes(vessels, 0.02)
-    caruncle = canvas.inside(u - eye.upper.half_width + dice.between(0.2, 0.65), 0.2)
-    return tone + caruncle * (eye.tones.skin * dice.between(0.5, 1.05) - tone)
+    return tone + caruncle * (eye.tones.skin * dice.between(0.5, 1.05) * (1 + 0.08 * canvas.clouds(0.2)) - tone)
 
 
 def _smoothstep(t: Field) -> Field:

@@ -17,7 +17,7 @@ def paint_lashes(canvas: Canvas, eye: Anatomy, opening: Opening) -> None:
     if dice.chance(0.8):
         # From below, they stand in front of the iris.
         leave, curl = (-0.9, 0.0) if dice.chance(0.4 if eye.from_below else 0.03) else (dice.between(0.3, 0.9), 0.3)
-        curves = _row(dice, eye.lower, dice.count(8, 55), dice.between(0.1, 0.28), dice.between(0.2, 0.8), leave, curl)
+        curves = _row(dice, eye.lower, dice.count(8, 55), opening.rim + 0.03, dice.between(0.2, 0.8), leave, curl)
         lower = canvas.strokes(curves, width * 0.8, taper=True) * dice.between(0.35, 1)
         # Beside the lamp, lashes can shine brighter than the iris.
         canvas.paint(lower, eye.tones.skin * dice.between(0.5, 1.3) if dice.chance(0.1) else eye.tones.hair)
@@ -48,6 +48,8 @@ def _upper_curves(dice: Dice, eye: Anatomy) -> Points:
     count, setback = dice.count(25, 120), -dice.between(0.02, 0.16)
     if dice.chance(0.8 if eye.closed or eye.hooded else 0.1 if eye.from_below else 0.6 if lowered else 0.27):
         length, leave, curl = dice.between(0.25, 1.0), dice.between(0.6, 1.2), dice.between(-0.45, 0.1)  # hanging
+        if dice.chance(0.15):
+            count, length = count + 50, dice.between(0.7, 1.3)  # a curtain over the whole opening
     elif dice.chance(0.5 if lowered else 0.15):
         count *= 2  # pointing at the lens, they make a thick, ragged band
         length, leave, curl = dice.between(0.2, 0.6), dice.between(0.3, 1.4), dice.between(-1.3, -0.4)

@@ -21,15 +21,21 @@ class Opening:
     span: Field
     """1 between the corners, fading beyond them."""
     coverage: Field
+    rim: float
+    """The width of the lower lid's bare edge, between the eyeball and the lashes."""
+    caruncle: Field
+    """The coverage of the flesh in the inner corner, which is no part of the eyeball."""
 
 
 def find_opening(canvas: Canvas, eye: Anatomy) -> Opening:
-    u, v = canvas.uv
+    dice, (u, v) = canvas.dice, canvas.uv
     below_upper, above_lower = v - eye.upper.at(u), eye.lower.at(u) - v
     between_corners = eye.upper.half_width - np.abs(u)
-    softness = canvas.dice.log_between(0.02, 0.2)
+    softness = dice.log_between(0.02, 0.2)
     coverage = np.maximum(canvas.inside(below_upper, softness) + canvas.inside(above_lower, softness) - 1, 0)
-    return Opening(below_upper, above_lower, canvas.inside(between_corners + 0.1, 0.6), coverage)
+    span, rim = canvas.inside(between_corners + 0.1, 0.6), dice.one_of((3, 0.08, 0.24), (2, 0.2, 0.4))
+    eyeball_ends = eye.upper.half_width * dice.between(0.68, 0.9) - dice.between(0, 0.5) * (v - eye.upper.corner) ** 2
+    return Opening(below_upper, above_lower, span, coverage, rim, canvas.inside(u - eyeball_ends, 0.15))
 
 
 def paint_lids(canvas: Canvas, eye: Anatomy, opening: Opening) -> None:
@@ -40,6 +46,11 @@ def paint_lids(canvas: Canvas, eye: Anatomy, opening: Opening) -> None:
     if eye.from_below:
         # The cheek and the roll of the lower lid face the lamp.
         canvas.shade(fade * bell((opening.above_lower + 1) / dice.between(0.5, 1.2)) * -dice.between(0, 0.45))
+    elif dice.chance(0.25):
+        # Under a furrow, the lit cheek has the shape and the tone of a second sclera.
+        under_furrow = -opening.above_lower - dice.between(0.3, 1.2)
+        lit = canvas.inside(under_furrow, dice.between(0.1, 0.6)) * bell(under_furrow / dice.between(1, 3))
+        canvas.shade(fade * lit * -dice.between(0.1, 0.5))
     eye_shadow = dice.one_of((5, -0.1, 0.2), (1, 0.2, 0.6))
     canvas.shade(eye_shadow * fade * bell((opening.below_upper + 0.3) / dice.between(0.4, 0.9)))
     for _ in range(dice.count(0, 1 if eye.hooded else 2)):
@@ -51,9 +62,13 @@ def paint_lids(canvas: Canvas, eye: Anatomy, opening: Opening) -> None:
         below_bag = v - eye.lower.at(u, 0.7) - dice.between(0.4, 1.3) * (1 - 0.06 * u * u)
         canvas.shade(fade * bell(below_bag / dice.log_between(0.05, 0.35)) * dice.between(-0.12, 0.28))
 
-    rim = dice.between(0.08, 0.26)
+    rim = opening.rim
+    if dice.chance(0.4) and not eye.closed:
+        # Wet and smooth, it can pass for more sclera.
+        edge = canvas.inside(np.minimum(opening.above_lower + rim, 0.05 - opening.above_lower), 0.08) * opening.span
+        canvas.paint(edge * dice.between(0.4, 0.9), eye.tones.sclera * dice.between(0.7, 1.1))
     canvas.shade(opening.span * bell((opening.above_lower + rim / 2) / (rim * 0.6)) * dice.between(-0.3, 0.15))
-    lower_liner = dice.one_of((5, 0, 0.2), (1, 0.2, 0.75))
+    lower_liner = dice.one_of((4, 0, 0.25), (1.3, 0.2, 0.75))
     canvas.shade(opening.span * bell((opening.above_lower + rim * 1.2) / dice.between(0.06, 0.18)) * lower_liner)
 
 
@@ -114,6 +129,6 @@ def shade_corners(canvas: Canvas, eye: Anatomy) -> None:
     """A corner in deep shadow, into which a dark iris merges."""
     dice = canvas.dice
     for side in (-1, 1):
-        if dice.chance(0.08 if eye.tones.infrared else 0.22):
+        if dice.chance(0.12 if eye.tones.infrared else 0.3):
             shadow = canvas.glow(side * eye.upper.half_width, eye.upper.corner, dice.between(0.6, 1.6), 1.2)
             canvas.shade(shadow * dice.between(0.4, 0.9))

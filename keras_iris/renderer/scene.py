@@ -19,7 +19,7 @@ from keras_iris.renderer.things import dark_blobs, paint_things
 Ranges = tuple[tuple[float, float, float], ...]
 INFRARED_SHARE = 0.6
 CLOSED_SHARE, ELSEWHERE_SHARE, HEADSET_SHARE = 0.1, 0.05, 0.07
-SCENES = {"face": 0.8, "things": 0.115, "test card": 0.01, "thing on skin": 0.03, "scrambled face": 0.045}
+SCENES = {"face": 0.72, "things": 0.19, "test card": 0.01, "thing on skin": 0.04, "scrambled face": 0.04}
 IRIS_RADIUS = (
     (1.4, 0.3, 0.39),
     (3.0, 0.21, 0.3),
@@ -30,19 +30,19 @@ IRIS_RADIUS = (
 )
 """(weight, low, high), as a share of the picture's longer side."""
 THING_RADIUS = ((3, 0.15, 0.39), (2, 0.06, 0.15), (2.5, 0.02, 0.06))
-ROLL = ((7, 0, 10), (2.5, 8, 28), (0.7, 25, 50))
+ROLL = ((6.5, 0, 10), (2.5, 8, 28), (1.3, 25, 50))
 HEADSET_RADIUS, HEADSET_ROLL = ((1, 0.12, 0.24),), ((1, 0, 35),)
 ASPECTS = (1, 1, 1, 7 / 8, 3 / 4, 3 / 4, 3 / 4, 2 / 3, 9 / 16)
 LEAST_VISIBLE = 0.1
 """An iris that shows less than this share of itself is not labelled."""
-LEAST_PUPIL_CONTRAST = 0.015
+LEAST_PUPIL_CONTRAST = 0.02
 """A pupil that differs from its iris by less than this share of the sclera's tone cannot be seen."""
 
 
 def render_scene(seed: int, index: int, size: int = 320) -> tuple[NDArray[np.uint8], Labels]:
     """Picture `index` of the series `seed`: grey, `size` pixels on its longer side, with exact labels.
 
-    About a third show no iris: they hold a shut eye, another part of a face, or no face at all.
+    About two in five show no iris: they hold a shut eye, another part of a face, or no face at all.
     """
     dice = Dice(seed, index)
     headset = dice.chance(HEADSET_SHARE)
@@ -111,7 +111,7 @@ def _paint_eye(canvas: Canvas, eye: Anatomy) -> bool:
     """Gives whether its pupil can be seen."""
     opening = lids.find_opening(canvas, eye)
     lids.paint_lids(canvas, eye, opening)
-    tone, pupil, limbus = eyeball(canvas, eye)
+    tone, pupil, limbus = eyeball(canvas, eye, opening.caruncle)
     canvas.paint(opening.coverage, lids.shade_eyeball(canvas, opening, tone))
     canvas.shine *= 1 - opening.coverage
     lids.paint_lash_line(canvas, eye, opening)
@@ -120,7 +120,7 @@ def _paint_eye(canvas: Canvas, eye: Anatomy) -> bool:
     lids.shade_corners(canvas, eye)
     shown = canvas.inside(np.minimum(opening.below_upper, opening.above_lower - wet_height)) * (not eye.closed)
     shown *= canvas.inside(eye.upper.half_width - np.abs(canvas.uv[0]))
-    canvas.maps["opening"] += shown
+    canvas.maps["opening"] += shown * np.maximum(1 - opening.caruncle, limbus)
     if (limbus * shown).sum() > LEAST_VISIBLE * math.pi * eye.gaze.foreshortening * canvas.scale**2:
         exposed = limbus * shown * (1 - pupil)
         regions = {"pupil": pupil, "limbus": limbus, "exposed_iris": exposed, "mask": np.minimum(exposed, usable)}

@@ -30,7 +30,7 @@ def paint_things(canvas: Canvas) -> None:
     if not moulded and dice.chance(0.85):
         x, y = OVERSAMPLING * canvas.origin
         radius = OVERSAMPLING * canvas.scale
-        (_round_thing if dice.chance(0.5) else _slot if dice.chance(0.7) else _thing)(sheet, dice, x, y, radius)
+        (_round_thing if dice.chance(0.45) else _slot if dice.chance(0.75) else _thing)(sheet, dice, x, y, radius)
         for _ in range(dice.count(0, 4) if dice.chance(0.5) else 0):
             _thing(sheet, dice, x + dice.around(radius), y + dice.around(radius), radius * dice.log_between(0.1, 0.9))
     tone = cv2.resize(sheet, (canvas.width, canvas.height), interpolation=cv2.INTER_AREA).astype(np.float32) / 255
@@ -77,10 +77,25 @@ def paint_moulded_thing(canvas: Canvas) -> None:
         shading = np.exp(
             np.clip(slope + canvas.clouds(size * dice.log_between(0.15, 1)) * dice.between(0, 0.35), -2, 1)
         )
+        if size <= 1 and dice.chance(0.25):  # filled with crumbs, leaves or the image of a room
+            shading *= np.exp(np.clip(canvas.clouds(dice.log_between(0.05, 0.3)) * dice.between(0.2, 0.8), -2, 1))
         canvas.paint(canvas.inside(depth, dice.log_between(0.02, 0.4)), level * shading)
         if dice.chance(0.6):  # a rim that catches the light on one side, and casts a shadow on the other
             rim = bell((depth - dice.around(0.08)) / dice.log_between(0.02, 0.2))
             canvas.shade(rim * np.clip(canvas.clouds(size * dice.between(0.5, 2)) * dice.between(0.2, 0.7), -1, 0.8))
+    if dice.chance(0.2):
+        _paint_crescent(canvas)
+
+
+def _paint_crescent(canvas: Canvas) -> None:
+    """A handle, a peel or a fold that lies beside the thing as a lid would, with its shadow."""
+    dice, (u, v) = canvas.dice, canvas.uv
+    turn, radius = dice.between(0, math.tau), dice.between(1.4, 3)
+    along, across = u * math.cos(turn) + v * math.sin(turn), v * math.cos(turn) - u * math.sin(turn)
+    beyond = np.hypot(along, across + radius - dice.between(0.9, 1.8)) - radius
+    thickness = dice.between(0.15, 0.55) * (1 - (along / radius) ** 2) - np.maximum(-across, 0) * 0.5
+    canvas.shade(canvas.inside(thickness - np.abs(beyond + 0.25), 0.3) * dice.between(0.1, 0.7))
+    canvas.paint(canvas.inside(thickness - np.abs(beyond), 0.05), dice.between(0.3, 1))
 
 
 def _tone(dice: Dice) -> int:
@@ -96,8 +111,8 @@ def _thing(sheet: Sheet, dice: Dice, x: float, y: float, size: float) -> None:
         _round_thing(sheet, dice, x, y, size)
     elif kind < 0.6:
         angle = dice.between(0, 180) if dice.chance(0.4) else dice.around(3)
-        box = cv2.boxPoints(((x, y), (size * dice.log_between(0.1, 6), size * dice.log_between(0.1, 4)), angle))
-        cv2.fillPoly(sheet, [box.astype(np.int32)], _tone(dice))
+        sides = (size * dice.log_between(0.1, 6), size * dice.log_between(0.1, 4))
+        cv2.fillPoly(sheet, [_box(x, y, sides, angle)], _tone(dice))
     elif kind < 0.78:
         corners = dice.rng.normal((x, y), size, (dice.count(3, 7), 2))
         cv2.fillPoly(sheet, [corners.astype(np.int32)], _tone(dice))
@@ -125,17 +140,41 @@ def _round_thing(sheet: Sheet, dice: Dice, x: float, y: float, radius: float) ->
             spokes = list(np.stack([ends.real, ends.imag], axis=-1).astype(np.int32))
             cv2.polylines(sheet, spokes, False, _tone(dice), max(round(reach * dice.log_between(0.02, 0.2)), 1))
         reach *= dice.between(0.3, 0.93)
+    if dice.chance(0.3):
+        _dial(sheet, dice, complex(x, y), radius * dice.between(0.45, 0.9))
+
+
+def _dial(sheet: Sheet, dice: Dice, centre: complex, radius: float) -> None:
+    """Pale within a dark rim, as a bright pupil is, but with marks and hands."""
+    middle, ink = (round(centre.real), round(centre.imag)), dice.count(5, 90)
+    cv2.circle(sheet, middle, round(radius * dice.between(1.1, 1.6)), ink, cv2.FILLED)
+    cv2.circle(sheet, middle, round(radius), ink + dice.count(50, 160), cv2.FILLED)
+    marks = np.exp(1j * np.arange(12) * math.tau / 12)[:, None] * (dice.between(0.6, 0.85), 0.93)
+    hands = np.exp(1j * dice.rng.uniform(0, math.tau, 2))[:, None] * (0, dice.between(0.5, 0.8))
+    ends = np.concatenate([marks, hands]) * radius + centre
+    lines = list(np.stack([ends.real, ends.imag], axis=-1).astype(np.int32))
+    cv2.polylines(sheet, lines, False, ink, max(round(radius * dice.between(0.04, 0.12)), 1))
 
 
 def _slot(sheet: Sheet, dice: Dice, x: float, y: float, radius: float) -> None:
     """A window, a display or a gap in a shelf: a dark stretch of a bar, which can pass for a squint."""
     angle, height = dice.around(4) if dice.chance(0.7) else dice.between(0, 180), radius * dice.between(0.3, 2)
-    darkest = dice.count(3, 60)
+    darkest, (cos, sin) = dice.count(3, 60), (math.cos(math.radians(angle)), math.sin(math.radians(angle)))
+    for _ in range(dice.count(0, 4)):  # its frame
+        offset, size = dice.around(0.8) * height, (radius * dice.between(4, 12), height * dice.log_between(0.1, 1.5))
+        cv2.fillPoly(sheet, [_box(x - offset * sin, y + offset * cos, size, angle)], _tone(dice))
     for length, tone in ((dice.between(2.5, 9), _tone(dice)), (2, darkest + dice.count(0, 60)), (0.8, darkest)):
         if length == 2 or dice.chance(0.65):
-            box = cv2.boxPoints(((x + dice.around(0.15) * radius, y), (length * radius, height), angle))
-            cv2.fillPoly(sheet, [box.astype(np.int32)], tone)
+            cv2.fillPoly(sheet, [_box(x + dice.around(0.15) * radius, y, (length * radius, height), angle)], tone)
         height *= dice.one_of((2, 1, 1), (1, 0.6, 1))
+    if dice.chance(0.4):  # bars across it
+        size, tone = (radius * dice.log_between(0.05, 0.4), height), _tone(dice)
+        for offset in np.arange(-1.5, 2) * radius * dice.between(0.6, 2.2):
+            cv2.fillPoly(sheet, [_box(x + offset * cos, y + offset * sin, size, angle)], tone)
+
+
+def _box(x: float, y: float, size: tuple[float, float], angle: float) -> NDArray[np.int32]:
+    return cv2.boxPoints(((x, y), size, angle)).astype(np.int32)
 
 
 def _weathered(canvas: Canvas, tone: Field) -> Field:

@@ -23,7 +23,7 @@ DECOY_SHARE, PUPIL_SHARE = 0.05, 0.025
 """Of close windows, those aimed at something dark though there is an eye, and at the pupil as if it were the iris."""
 TIGHT_SHARE, CUT_SHARE = 0.12, 0.07
 """Of close windows, those whose picture is cropped inside the iris all round, and on one side."""
-OPENING_SHARE = 0.18
+OPENING_SHARE = 0.25
 """Of wide windows, those framed around the whole eye."""
 TURNED_SHARE = {False: 0.42, True: 0.2}
 """Of wide windows and of close ones. The runtime stands the close window upright, so that needs fewer."""
@@ -69,8 +69,8 @@ def _close_framing(view: View, dice: Dice) -> tuple[Window, tuple[slice, slice] 
     if frame and dice.chance(0.4):
         return Window.whole(view.grey[frame].shape).moved(frame[1].start, frame[0].start), frame
     # A tracked window stays where the iris last was.
-    error = 0.07 if dice.chance(0.3 if site.state == "shut" else 0.62) else 0.2
-    cx, cy = (centre + dice.around(1.3 * error * iris.a) for centre in (iris.cx, iris.cy))
+    error = 0.07 if dice.chance(0.3 if site.state == "shut" else 0.6) else 0.2 if dice.chance(0.85) else 0.38
+    cx, cy = (centre + dice.around(1.3 * min(error, 0.25) * iris.a) for centre in (iris.cx, iris.cy))
     zoom = dice.between(0.35, 0.75) if dice.chance(0.2 if frame else PUPIL_SHARE) else math.exp(dice.around(error))
     return Window(cx, cy, 2 * MEAN_REACH * iris.a * zoom), frame
 
@@ -122,10 +122,15 @@ def _relit(grey: NDArray[np.float32], dice: Dice) -> NDArray[np.float32]:
     if dice.chance(0.5):
         grey = np.asarray(cv2.pow(np.maximum(grey, 0) + 1, dice.log_between(0.6, 1.7)), np.float32)
     if dice.chance(0.4):
-        light = cv2.resize(
-            np.exp(dice.noise(3, 3) * dice.between(0.03, 0.2)), grey.shape, interpolation=cv2.INTER_CUBIC
-        )
-        grey = grey * light
+        grey = grey * np.exp(_blotches(grey, 3, dice) * dice.between(0.03, 0.2))
+    if dice.chance(0.2):
+        grey = grey * np.exp(_blotches(grey, dice.count(6, 40), dice) * dice.log_between(0.01, 0.06))
     if dice.chance(0.25):
         grey += dice.noise(*grey.shape) * (float(grey.std()) * dice.log_between(0.01, 0.08))
+    if dice.chance(0.06):  # A dim, small eye is enlarged together with its grain.
+        grey += _blotches(grey, dice.count(30, 90), dice) * (float(grey.std()) * dice.between(0.08, 0.3))
     return grey
+
+
+def _blotches(grey: NDArray[np.float32], a_side: int, dice: Dice) -> NDArray[np.float32]:
+    return np.asarray(cv2.resize(dice.noise(a_side, a_side), grey.shape, interpolation=cv2.INTER_CUBIC), np.float32)

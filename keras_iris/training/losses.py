@@ -13,13 +13,13 @@ from keras_iris.runtime.spec import TURNS, ModelSpec
 Tensor = Any
 LARGEST_LOGIT = 9.0
 """Beyond this a logit says nothing more, and only coarsens int8's steps at the edges."""
-SCORE_WEIGHTS = {"open": 0.15, "shut": 0.08, "openness": 0.06, "pupil_seen": 0.08, "quality": 0.2}
+SCORE_WEIGHTS = {"open": 0.15, "shut": 0.08, "openness": 0.06, "pupil_seen": 0.12, "quality": 0.2}
 SCORE_WEIGHTS |= dict.fromkeys(TURNS, 0.025)
 FALSE_EYE_COST = 8.0
 """Times the cost of a missed eye. A search asks about far more things than eyes, and training shows fewer."""
 QUALITY_MAPS = ("exposed_iris", "limbus")
 """`quality` learns to foretell the mean IoU of these."""
-LEAST_PUPIL_IOU = 0.5
+LEAST_PUPIL_IOU = 0.6
 """`pupil_seen` learns to say no where the network's own pupil is worse than this."""
 
 

@@ -42,7 +42,7 @@ def test_a_rendered_iris_gives_the_same_strip_at_two_pupil_sizes():
     def texture(seed, pupil_radius):
         canvas = Canvas.blank(300, 400, np.eye(2) * 100, np.array([200.0, 150.0]), Dice(seed))
         lid, gaze = Lid(2.5, 0, 0, 0, 0, 1), Gaze(0, 0, 0, 1, 1, pupil_radius, (0, 0))
-        image = eyeball(canvas, Anatomy(Tones(True, 0.7, 0.8, 0.5, 0.1, 0.1), gaze, lid, lid, False))[0]
+        image = eyeball(canvas, Anatomy(Tones(True, 0.7, 0.8, 0.5, 0.1, 0.1), gaze, lid, lid, False), caruncle=0)[0]
         _, eye = drawn_eye()
         pupil = Ellipse(200, 150, 100 * pupil_radius, 100 * pupil_radius, 0)
         strip = unwrap(image, replace(eye, pupil=pupil)).strip[12:44]

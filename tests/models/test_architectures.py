@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -90,3 +92,16 @@ def test_a_transplant_into_a_network_with_the_same_outputs_carries_the_logits_to
     transplant(old, new, same_outputs=True)
     windows = np.random.default_rng(0).normal(size=(2, 32, 32, 1))
     np.testing.assert_array_equal(old(windows), new(windows))
+
+
+def test_a_transplant_from_a_norm_with_a_gain_keeps_the_bend_of_each_relu():
+    import keras
+
+    from keras_iris.models.transplant import transplant
+
+    old = keras.saving.load_model(Path(__file__).parents[1] / "stored/format-2/run/model.keras")
+    old.get_layer("encoder0_a_norm").set_weights([np.full(4, value) for value in (0.5, 0.25, 0.1, 2.0)])
+    transplant(old, new := build_model("irunet-mobile", input_size=32))
+    features = np.random.default_rng(0).normal(size=(2, 8, 8, 32)).astype(np.float32)
+    before, after = old.get_layer("encoder0_a_norm")(features[..., :4]), new.get_layer("encoder0_a_norm")(features)
+    np.testing.assert_allclose(before, 0.5 * after[..., :4], atol=1e-5)

@@ -17,12 +17,13 @@ def with_rare_peaks(model):
     Float hardly changes, but plain int8 spends its whole range on the peaks.
     """
     norm, reader = model.get_layer("encoder0_b_norm"), model.get_layer("encoder0_c_conv")
-    gamma, beta, mean, variance = norm.get_weights()
+    beta, mean, variance = norm.get_weights()
     (kernel,) = reader.get_weights()
-    idlest = (abs(gamma) * abs(kernel).sum(axis=(0, 1, 3))).argmin()
-    gamma, beta, kernel = gamma / 300, beta / 300, kernel * 300
-    gamma[idlest], beta[idlest], kernel[:, :, idlest] = 30, -30 * 4, 0
-    norm.set_weights([gamma, beta, mean, variance])
+    idlest = abs(kernel).sum(axis=(0, 1, 3)).argmin()
+    gain = np.where(np.arange(len(beta)) == idlest, 30, 1 / 300)
+    beta, kernel = beta / 300, kernel * 300
+    beta[idlest], kernel[:, :, idlest] = -30 * 4, 0
+    norm.set_weights([beta, mean, (variance + norm.epsilon) / gain**2 - norm.epsilon])
     reader.set_weights([kernel])
 
 
