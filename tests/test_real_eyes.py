@@ -41,6 +41,15 @@ def test_three_blinks_and_a_steady_pupil(real_data, tmp_path):
     assert np.nanmedian(np.abs(np.diff(radii))) < 0.3
 
 
+def test_each_of_two_eyes_has_its_own_three_blinks(real_data):
+    frames, tracker = list(Video(real_data / "unlabelled/three-blinks.mp4")), Tracker(Segmenter())
+    pairs = zip(frames + frames[-1:] * 30, frames[:1] * 30 + frames, strict=True)
+    first, second = zip(*(tracker.follow_all(np.hstack([one, late[:, ::-1]])) for one, late in pairs), strict=True)
+    blinks, late = (find_blinks([sighting.lid_gap for sighting in eye]) for eye in (first, second))
+    assert len(blinks) == len(late) == 3
+    np.testing.assert_allclose([(b[0] + 30, b[-1] + 30) for b in blinks], [(b[0], b[-1]) for b in late], atol=2)
+
+
 def test_a_panned_frame_keeps_its_pupils_size(real_data):
     frame = next(iter(Video(real_data / "unlabelled/three-blinks.mp4")))
     radii = [eye.pupil.radius for eye in Segmenter().track(np.roll(frame, x, axis=1) for x in range(-40, 41, 2))]

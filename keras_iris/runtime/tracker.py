@@ -23,6 +23,8 @@ LONGEST_ABSENCE = 300
 MOST_EYES = 6
 LID_REACHES = (1.4, 2.2)
 """In iris radii. The lids are judged in both windows, and the wider also shows an iris that has moved aside."""
+SHUT_LID_REACHES = (1.4, 3.0)
+"""Once it is shut, the lid's crease and glare can pass for an open eye in a window that leaves out the corners."""
 MOST_RESIZING, DOUBTFUL_PULL = 1.4, 0.1
 """A doubtful eye may differ from its track's size by this ratio, and moves that size this share of the way."""
 
@@ -139,7 +141,8 @@ class Tracker:
         """Look where the iris last was and, failing that, at the lids."""
         eye = self._near(image, track.site, track)
         if eye is None:
-            looks = [self.segmenter.look_around(image, track.site, reach, track.turn) for reach in LID_REACHES]
+            reaches = SHUT_LID_REACHES if track.shut else LID_REACHES
+            looks = [self.segmenter.look_around(image, track.site, reach, track.turn) for reach in reaches]
             lids = max((look.scores for look in looks), key=_chance_of_an_eye)
             track.shut = self._is_shut(lids, track.shut)
             if track.shut:
