@@ -24,15 +24,27 @@ def portrait():
     from keras_iris.renderer.canvas import Canvas, Dice
     from keras_iris.renderer.scene import paint_face
 
-    def make(shape=(240, 320), centre=(170.0, 115.0), radius=55.0, closed=False, seed=0, iris=0.42):
+    def make(shape=(240, 320), centre=(170.0, 115.0), radius=55.0, closed=False, seed=0):
         canvas = Canvas.blank(*shape, np.eye(2) * radius, np.array(centre), Dice(seed))
         lids = [Lid(2.4, 0.15, 0.1, 0.5 if closed else apex, 0, 0.9) for apex in (-0.85, 1.0)]
-        eye = Anatomy(Tones(True, 0.7, 0.75, iris, 0.08, 0.2), Gaze(0, 0, 0, 1, 1, 0.38, (0, 0)), *lids, closed)
+        eye = Anatomy(Tones(True, 0.7, 0.75, 0.42, 0.08, 0.2), Gaze(0, 0, 0, 1, 1, 0.38, (0, 0)), *lids, closed)
         paint_face(canvas, eye)
         image = (np.clip(canvas.tone + canvas.shine, 0, 1) * 255).astype(np.uint8)
         return image, canvas.maps["mask"] > 0.5, [centre, (centre[0] + EYE_SPACING * radius, centre[1])]
 
     return make
+
+
+@pytest.fixture(scope="session")
+def drawn():
+    """Gives 320x240 pictures that release 0.2.1 rendered. Floors on them do not move with the renderer's dice."""
+    import numpy as np
+    from PIL import Image
+
+    def pictures(name):
+        return np.array(Image.open(Path(__file__).parent / f"drawn/{name}.webp").convert("L")).reshape(-1, 240, 320)
+
+    return pictures
 
 
 @pytest.fixture(scope="session")

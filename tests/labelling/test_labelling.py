@@ -12,16 +12,16 @@ from keras_iris.recipe import Training
 from keras_iris.renderer.identities import render_identity
 from keras_iris.training.mixture import dataset_part
 
-SCENES = [render_identity(0, shot % 3, shot) for shot in range(18)]
+SCENES = [render_identity(0, shot % 3, shot) for shot in range(4)]
 
 
 @pytest.fixture
-def footage(tmp_path):
+def footage(tmp_path, drawn):
     """Three videos of six frames, a blank picture and a broken one."""
     folder = tmp_path / "footage"
     folder.mkdir()
     for video in range(3):
-        first, *rest = (Image.fromarray(image) for image, _ in SCENES[6 * video : 6 * video + 6])
+        first, *rest = map(Image.fromarray, drawn("identities")[6 * video : 6 * video + 6])
         first.save(folder / f"eye_{video}.tif", save_all=True, append_images=rest)
     Image.new("L", (64, 48)).save(folder / "wall.png")
     (folder / "torn.jpg").write_text("no picture")
@@ -29,13 +29,13 @@ def footage(tmp_path):
 
 
 @pytest.mark.parametrize("format", FORMATS)
-def test_the_labels_read_back_near_the_truth_and_a_blank_picture_is_not_no_eye(footage, tmp_path, format):
+def test_the_labels_read_back_near_the_truth_and_a_blank_picture_is_not_no_eye(footage, drawn, tmp_path, format):
     done = write_labels([footage], tmp_path / "out", 99, format)
     dataset = open_dataset(tmp_path / "out")
     assert (done.pictures, done.unlabelled, len(dataset.samples), len(set(dataset.subjects))) == (19, 1, 18, 3)
-    pairs = [(sample.load()[1].maps, truth.maps) for sample, (_, truth) in zip(dataset.samples, SCENES, strict=True)]
     for name in ("pupil", "limbus", "mask"):
-        assert np.mean([iou(ours[name] > 127, truth[name] > 127) for ours, truth in pairs]) > 0.85
+        pairs = zip(dataset.samples, drawn(f"identities-{name}"), strict=True)
+        assert np.mean([iou(sample.load()[1].maps[name] > 127, truth > 127) for sample, truth in pairs]) > 0.85
     assert (
         "Of 18 model-labelled pictures, 18 were never edited" in dataset_part(str(tmp_path / "out"), 1, 0, {}).summary
     )
@@ -76,7 +76,7 @@ def test_cvat_gets_true_ellipses_and_a_tag(footage, tmp_path):
 
 
 def test_a_set_without_labels_points_here(tmp_path):
-    for index, (image, _) in enumerate(SCENES[:4]):
+    for index, (image, _) in enumerate(SCENES):
         Image.fromarray(image).save(tmp_path / f"{index}.png")
     with pytest.raises(InputError, match="keras-iris label"):
         train(Training((str(tmp_path),)), tmp_path / "run")

@@ -17,8 +17,8 @@ def coded(image):
 
 
 @pytest.fixture(scope="module")
-def codes():
-    return [coded(render_identity(0, identity, shot)[0]) for shot, identity in enumerate(IDENTITIES)]
+def codes(drawn):
+    return [coded(image) for image in drawn("identities")]
 
 
 def random_code(seed, usable=0.8):

@@ -35,7 +35,7 @@ def circle(ellipse):
 
 @pytest.mark.parametrize("model", SHIPPED)
 @pytest.mark.parametrize("boundary", ["maps", "scan-and-cluster"])
-def test_a_drawn_eye_is_found_where_it_was_drawn(portrait, model, boundary):
+def test_a_drawn_eye_is_found_where_it_was_drawn(portrait, drawn, model, boundary):
     segmenter = Segmenter(model, boundary)
     eye = segmenter.segment(portrait()[0])
     assert circle(eye.limbus) == pytest.approx((170, 115, 55), abs=2.5)
@@ -43,7 +43,10 @@ def test_a_drawn_eye_is_found_where_it_was_drawn(portrait, model, boundary):
     assert eye.mask.dtype == bool
     assert 0.8 < eye.confidence <= 1
     # Over ten draws of the lashes: where they hang thick in the lid's shadow, the mask keeps some.
-    overlaps = [iou(segmenter.segment(image).mask, mask) for image, mask, _ in (portrait(seed=s) for s in range(10))]
+    overlaps = [
+        iou(segmenter.segment(i).mask, mask > 0)
+        for i, mask in zip(drawn("portraits"), drawn("portraits-mask"), strict=True)
+    ]
     assert np.mean(overlaps) > 0.92
 
 
@@ -172,15 +175,15 @@ def test_in_a_crop_inside_the_iris_the_pupil_is_not_taken_for_it(portrait):
     assert eye.limbus.radius == pytest.approx(55, rel=0.12)
 
 
-def test_a_pupil_that_cannot_be_seen_is_none(portrait):
+def test_a_pupil_that_cannot_be_seen_is_none(drawn):
     """The iris is drawn as dark as the pupil. At the default threshold some are still guessed: see the model card."""
     usual, strict = Segmenter(), Segmenter()
     spec = strict.network.spec
     strict.network.spec = replace(spec, thresholds=replace(spec.thresholds, pupil_seen=0.85))
-    hidden = [portrait(seed=seed, iris=0.08)[0] for seed in range(10)]
+    hidden = drawn("hidden-pupils")
     assert sum(usual.segment(image).pupil is None for image in hidden) >= 5
     assert sum(strict.segment(image).pupil is None for image in hidden) >= 8
-    assert all(strict.segment(portrait(seed=seed)[0]).pupil for seed in range(10))
+    assert all(strict.segment(image).pupil for image in drawn("portraits"))
 
 
 def test_the_least_confidence_can_be_set(portrait):

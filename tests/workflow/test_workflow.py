@@ -12,7 +12,6 @@ from keras_iris.conversion.calibration import calibration_windows
 from keras_iris.conversion.convert import write_tflite
 from keras_iris.data.rendered import render_dataset
 from keras_iris.recipe import Gate, Quantisation, Recipe, Training
-from keras_iris.renderer.identities import render_identity
 from keras_iris.runtime.model_file import model_path
 from keras_iris.runtime.network import KerasNetwork
 from keras_iris.runtime.window import Window
@@ -73,12 +72,16 @@ def test_only_unseen_pictures_count_by_whatever_path_they_come(rendered_set, tmp
     assert validate(shutil.copy(run.model, "alone.keras"), [converted], copy, "alone").figures["unseen_images"] == 0
 
 
-def test_the_pipeline_refuses_too_few_pictures_before_it_trains_and_frames_can_make_them_up(tmp_path):
-    render_dataset(tmp_path / "mine", 12, identities=6)
+def test_the_pipeline_refuses_too_few_pictures_before_it_trains_and_frames_can_make_them_up(drawn, tmp_path):
+    pictures = list(map(Image.fromarray, drawn("identities")))
+    (tmp_path / "mine").mkdir()
+    for shot in (*range(6), *range(12, 18)):
+        pictures[shot].save(tmp_path / f"mine/{shot % 12:04}_L_{shot:06}.png")
+    render_dataset(tmp_path / "labelled", 12, identities=6)
     with pytest.raises(InputError, match="12 different pictures"):
-        pipeline(Recipe(Training((str(tmp_path / "mine"),))), tmp_path / "run")
+        pipeline(Recipe(Training((str(tmp_path / "labelled"),))), tmp_path / "run")
     assert not any((tmp_path / "run").glob("[!.]*"))
-    first, *rest = (Image.fromarray(render_identity(1, 0, shot)[0]) for shot in range(10))
+    first, *rest = pictures[18:28]
     first.save(tmp_path / "clip.tif", save_all=True, append_images=rest)
     verdict = validate(PARENT, ["irunet-mobile"], tmp_path / "mine", tmp_path / "out", also=[tmp_path / "clip.tif"])
     assert (verdict.outcome, verdict.figures["data"]) == (
@@ -90,8 +93,8 @@ def test_the_pipeline_refuses_too_few_pictures_before_it_trains_and_frames_can_m
     assert model["recognition"]["float"]["true_pairs"] == model["recognition"]["quantised"]["true_pairs"] == 6
 
 
-def test_calibration_sees_the_framing_of_both_passes(portrait):
-    image, segmenter = portrait()[0], Segmenter()
+def test_calibration_sees_the_framing_of_both_passes(drawn):
+    image, segmenter = drawn("portraits")[0], Segmenter()
     sample = SimpleNamespace(load=lambda: (image, None))
     wide, close = calibration_windows(segmenter.network, [sample])[..., 0]
     np.testing.assert_array_equal(wide, standardise(Window.whole(image.shape).grey(image, 128)))
