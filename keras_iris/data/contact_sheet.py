@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from keras_iris.boundary import Ellipse
 from keras_iris.data.sample import Point, Sample
-from keras_iris.drawing import COLOURS, draw_edge, draw_ellipse, tint
+from keras_iris.drawing import COLOURS, draw_edge, draw_ellipse, draw_overlay, tint
 from keras_iris.errors import InputError
 from keras_iris.labels import Labels
 from keras_iris.tones import to_uint8
@@ -56,11 +57,11 @@ def labelled_thumbnail(image: NDArray, labels: Labels, point: Point | None, side
     scale = side / max(height, width)
     size = (max(1, round(width * scale)), max(1, round(height * scale)))
 
-    def resized(pixels: NDArray) -> Image.Image:
-        return Image.fromarray(pixels).resize(size, Image.Resampling.BILINEAR)
+    def resized(pixels: NDArray) -> NDArray:
+        return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
 
-    tile = np.array(resized(to_uint8(image)).convert("RGB"))
-    regions = {name: np.asarray(resized(coverage)) > 127 for name, coverage in labels.maps.items()}
+    tile = draw_overlay(resized(to_uint8(image)), [])
+    regions = {name: resized(coverage) > 127 for name, coverage in labels.maps.items()}
     if (iris := regions.get("mask", regions.get("exposed_iris"))) is not None:
         tint(tile, iris, COLOURS["iris mask"])
     for name in ("opening", "limbus", "pupil"):
