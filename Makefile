@@ -1,5 +1,7 @@
-# Each target sets up what it needs in .venv. PYTHON must be 3.11 or later.
-PYTHON ?= python3
+# Each target sets up what it needs in .venv. TensorFlow and LiteRT have no build for a later Python.
+PYTHON ?= python$(shell cat .python-version)
+# tflite-runtime and pupil-detectors have none after this one.
+export PYTHON_311 ?= python3.11
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 MODEL ?= irunet-mobile
@@ -8,7 +10,7 @@ INSTALLED := $(VENV)/installed
 
 .PHONY: demo test lint install-check precision-check device-check web web-check benchmark weights first-irunet-mobile first-mobilenet-unet
 
-$(INSTALLED): pyproject.toml
+$(INSTALLED): pyproject.toml .python-version
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --no-compile --editable ".[dev]"
 	touch $@
@@ -52,9 +54,9 @@ web-check: $(INSTALLED) web_demo/node_modules
 
 # The peers get an environment of their own, so that they never become dependencies.
 benchmark:
-	$(PYTHON) -m venv build/peers
-	build/peers/bin/python -m pip install --quiet --editable . --requirement benchmarks/requirements.txt
-	build/peers/bin/python benchmarks/peers.py $(DATA)
+	$(PYTHON_311) -m venv build/peers
+	build/peers/bin/python -m pip install --quiet --requirement benchmarks/requirements.txt
+	PYTHONPATH=. build/peers/bin/python benchmarks/peers.py $(DATA)
 
 # Each recipe starts from earlier weights.
 first-irunet-mobile: $(INSTALLED)

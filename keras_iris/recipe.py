@@ -75,7 +75,7 @@ class Training:
         for name in ("input_size", "first_weights"):
             _require(bool(self.architecture or not getattr(self, name)), f"{name} needs an architecture to train anew")
 
-    def sized_for(self, photographs: int) -> "Training":
+    def sized_for(self, photographs: int) -> Training:
         """With every setting filled in, for datasets of this many photographs."""
         size = "new" if self.architecture else "small" if photographs < SMALL_SET else "large"
         return replace(self, **{key: value for key, value in SIZED[size].items() if getattr(self, key) is None})

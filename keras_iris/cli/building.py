@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 from click import argument, option
@@ -18,7 +18,6 @@ from keras_iris.recipe import PRECISIONS, Gate, Quantisation, Recipe, Training, 
 if TYPE_CHECKING:
     from keras_iris.workflow import Verdict
 
-Settings = TypeVar("Settings", Training, Quantisation, Gate)
 Command = Callable[..., None]
 EXIT_STATUS = {"passed": 0, "failed": 1, "too few to judge": 3}
 
@@ -177,7 +176,7 @@ def validate(
     _announce(verdict, out)
 
 
-def _changed(settings: Settings, **options: Any) -> Settings:
+def _changed[Settings: (Training, Quantisation, Gate)](settings: Settings, **options: Any) -> Settings:
     return replace(settings, **{name: value for name, value in options.items() if value is not None})
 
 
@@ -193,7 +192,7 @@ def _quantisation(settings: Quantisation, precisions: tuple[str, ...], qat: bool
     return _changed(settings, precisions=chosen, qat={True: "always", False: "never", None: None}[qat])
 
 
-def _announce(verdict: "Verdict", out: Path) -> None:
+def _announce(verdict: Verdict, out: Path) -> None:
     figures = verdict.figures
     for model in figures["models"]:
         for name, values in model["metrics"].items():

@@ -18,7 +18,7 @@ class Terminal(Progress):
         self._bars: Any = None
         self._task, self._began, self._first, self._logged = "", 0.0, 0, 0.0
 
-    def __enter__(self) -> "Terminal":
+    def __enter__(self) -> Terminal:
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:

@@ -30,7 +30,7 @@ class Recognition:
 
     @property
     def false_matches(self) -> NDArray[np.float64]:
-        return self.impostor_counts.cumsum() / max(self.impostor_counts.sum(), 1)
+        return self.impostor_counts.cumsum() / max(int(self.impostor_counts.sum()), 1)
 
     @property
     def false_non_matches(self) -> NDArray[np.float64]:

@@ -50,7 +50,7 @@ def render_scene(seed: int, index: int, size: int = 320) -> tuple[NDArray[np.uin
         eye = draw_headset_anatomy(dice, closed=dice.chance(3 * CLOSED_SHARE))
     else:
         eye = draw_anatomy(dice, infrared=dice.chance(INFRARED_SHARE), closed=dice.chance(CLOSED_SHARE))
-    kind = dice.rng.choice(list(SCENES), p=list(SCENES.values()))
+    kind = str(dice.rng.choice(list(SCENES), p=list(SCENES.values())))
     if kind == "face":
         framing = ((0, 0), HEADSET_RADIUS, HEADSET_ROLL) if headset else (_aim(dice, eye), IRIS_RADIUS, ROLL)
         canvas = _frame(dice, size, *framing)

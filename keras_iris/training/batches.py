@@ -28,7 +28,7 @@ class Batches(keras.utils.PyDataset):
         """Spent making batches, or waiting for the workers to."""
         self._feeders = Feeders(batch, processes, scratch) if processes > 1 else None
 
-    def __enter__(self) -> "Batches":
+    def __enter__(self) -> Batches:
         return self
 
     def __exit__(self, *_error: object) -> None:

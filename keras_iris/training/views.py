@@ -30,12 +30,12 @@ class View:
     def grey(self) -> NDArray[np.uint8]:
         return self.pixels[..., 0]
 
-    def placed(self, pixels: NDArray[np.uint8], scale: float, x: float, y: float) -> "View":
+    def placed(self, pixels: NDArray[np.uint8], scale: float, x: float, y: float) -> View:
         """With other pixels, in which the old ones are scaled about the origin, then moved by (x, y)."""
         sites = tuple(replace(site, iris=site.iris.placed(scale, x, y)) for site in self.sites)
         return replace(self, pixels=pixels, sites=sites)
 
-    def upright(self, turn: int) -> "View":
+    def upright(self, turn: int) -> View:
         """From lying this many quarter turns anticlockwise."""
         view = self
         for _ in range(turn):
