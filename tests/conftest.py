@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,8 @@ from hypothesis import settings
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+# The hub's client overflows on a wait of over 24 days, which some set to mean "for ever".
+os.environ["HF_HUB_ETAG_TIMEOUT"] = "300"
 
 
 @pytest.fixture(scope="session")
