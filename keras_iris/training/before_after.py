@@ -20,6 +20,8 @@ from keras_iris.runtime.network import Network
 
 RENDERED_SEED, RENDERED_SCENES, RENDERED_SIZE = 90_001, 60, 256
 MOST_SHOWN, SIDE, CAPTION = 4, 180, 16
+FOLD_LEEWAY = 0.01
+"""In IoU. Each fold's model learns from fewer pictures and people than the final one, so the folds understate it."""
 
 
 class BeforeAfter:
@@ -68,6 +70,13 @@ class BeforeAfter:
             for place, column in enumerate(self._columns):
                 sheet.paste(column[row], (place * (SIDE + 4), row * height + CAPTION))
         sheet.save(path)
+
+
+def is_worse(figures: dict[str, Any], by_folds: bool) -> bool:
+    """By folds, a small loss that may be chance is a tie."""
+    (before, after), (found_before, found_after) = figures["iou"], figures["eyes_found"]
+    may_tie = by_folds and figures["gain_interval"] and figures["gain_interval"][1] >= 0
+    return bool(found_after < found_before or after < before - (FOLD_LEEWAY if may_tie else 0))
 
 
 def in_words(figures: dict[str, Any]) -> list[str]:

@@ -20,7 +20,7 @@ from keras_iris.runtime import Segmenter
 from keras_iris.runtime.model_file import read_spec, sha256
 from keras_iris.runtime.network import KerasNetwork
 from keras_iris.runtime.spec import MAPS, SCORES, ModelSpec
-from keras_iris.training.before_after import MOST_SHOWN, BeforeAfter, in_words
+from keras_iris.training.before_after import MOST_SHOWN, BeforeAfter, in_words, is_worse
 from keras_iris.training.curves import draw_curves, log_round
 from keras_iris.training.devices import Devices, find_devices
 from keras_iris.training.fit import Fit, Round, fit
@@ -110,9 +110,8 @@ def _finish(run: Run, progress: Progress, devices: Devices, check: Callable[[Mix
         write_model(trained.model, trained.spec, run.model)
         progress.say(f"Validation IoU: {score:.3f}.")
     else:
-        result = _keep_the_better(
-            run, trained, start, _before_and_after(run, trained, start, mixture, job, progress), progress
-        )
+        figures = _before_and_after(run, trained, start, mixture, job, progress)
+        result = _keep_the_better(run, trained, start, figures, not mixture.validation, progress)
     run.result = result | {"history": [asdict(entry) for entry in history]}
     run.save()
 
@@ -212,10 +211,9 @@ def _provenance(training: Training, mixture: Mixture) -> dict[str, Any]:
 
 
 def _keep_the_better(
-    run: Run, trained: KerasNetwork, start: KerasNetwork, figures: dict[str, Any], progress: Progress
+    run: Run, trained: KerasNetwork, start: KerasNetwork, figures: dict[str, Any], by_folds: bool, progress: Progress
 ) -> dict[str, Any]:
-    (before, after), (found_before, found_after) = figures["iou"], figures["eyes_found"]
-    kept_start = after < before or found_after < found_before
+    (before, after), kept_start = figures["iou"], is_worse(figures, by_folds)
     write_model(trained.model, trained.spec, run.worse_model if kept_start else run.model)
     progress.say(" ".join(in_words(figures)))
     if kept_start:

@@ -19,6 +19,7 @@ from keras_iris.runtime.model_file import model_path
 from keras_iris.runtime.network import KerasNetwork
 from keras_iris.runtime.spec import ModelSpec
 from keras_iris.training.batches import Batches
+from keras_iris.training.before_after import is_worse
 from keras_iris.training.feeders import Feeders
 from keras_iris.training.losses import segmentation_loss
 from keras_iris.training.mixture import Mixture, rendered_part
@@ -106,6 +107,22 @@ def test_a_worse_result_is_reported_and_the_starting_model_kept(rendered_set, tm
     assert "made it worse" in listener.said[-1]
     np.testing.assert_array_equal(weights(run.model), weights(model_path("irunet-mobile", ".keras")))
     assert not np.array_equal(weights(run.folder / "trained.keras"), weights(run.model))
+
+
+@pytest.mark.parametrize(
+    ("after", "interval", "found", "by_folds", "worse"),
+    [
+        (0.889, [-0.007, 0.005], 30, True, False),
+        (0.889, [-0.007, 0.005], 30, False, True),
+        (0.885, [-0.008, -0.002], 30, True, True),
+        (0.870, [-0.050, 0.010], 30, True, True),
+        (0.889, None, 30, True, True),
+        (0.920, [0.010, 0.050], 29, True, True),
+        (0.900, [-0.010, 0.030], 30, False, False),
+    ],
+)
+def test_only_a_tie_by_folds_outlives_a_loss(after, interval, found, by_folds, worse):
+    assert is_worse({"iou": [0.89, after], "gain_interval": interval, "eyes_found": [30, found]}, by_folds) is worse
 
 
 @pytest.mark.parametrize("kill_at", [3, None])
