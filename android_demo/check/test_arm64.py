@@ -23,7 +23,7 @@ from keras_iris.runtime.network import TFLiteNetwork
 METHODS = ("maps", "scan-and-cluster")
 PICTURES = 100
 WITHIN_PIXELS = 0.5
-LEAST_SHARES = {"maps": 0.85, "scan-and-cluster": 0.8}
+LEAST_SHARES = {"maps": 0.9, "scan-and-cluster": 0.8}
 """Floors just under what is reached. The aim is 0.95; see docs/phone.md."""
 
 
