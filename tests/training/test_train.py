@@ -175,7 +175,8 @@ def test_a_worker_outlasts_batches_as_large_as_a_gpu_takes(tmp_path):
 
 def test_a_run_says_when_it_waits_for_its_input(masks_only, tmp_path, monkeypatch):
     make = Stream.batch
-    monkeypatch.setattr(Stream, "batch", lambda stream, step: time.sleep(0.12) or make(stream, step))
+    # Through the second round, which is the one measured, and far slower than a step even on a busy machine.
+    monkeypatch.setattr(Stream, "batch", lambda stream, step: time.sleep(0.7 * (step < 30)) or make(stream, step))
     listener = Listener()
     train(replace(masks_only, steps=96), tmp_path, listener)
     assert sum("bound by its input" in message for message in listener.said) == 1
