@@ -21,7 +21,7 @@ DECOY_DRAWS = 10
 """What passes for an eye is dark, so a close window without one is aimed at the darkest of this many pixels."""
 DECOY_SHARE, PUPIL_SHARE = 0.05, 0.025
 """Of close windows, those aimed at something dark though there is an eye, and at the pupil as if it were the iris."""
-TIGHT_SHARE, CUT_SHARE = 0.12, 0.07
+TIGHT_SHARE, CUT_SHARE = 0.18, 0.07
 """Of close windows, those whose picture is cropped inside the iris all round, and on one side."""
 OPENING_SHARE = 0.25
 """Of wide windows, those framed around the whole eye."""
@@ -66,7 +66,7 @@ def _close_framing(view: View, dice: Dice) -> tuple[Window, tuple[slice, slice] 
     site = view.sites[0 if dice.chance(0.35) else dice.count(0, len(view.sites) - 1)]
     iris = site.iris
     frame = _crop(iris, view.grey.shape, dice) if site.state == "open" or dice.chance(0.3) else None
-    if frame and dice.chance(0.4):
+    if frame and dice.chance(0.45):
         return Window.whole(view.grey[frame].shape).moved(frame[1].start, frame[0].start), frame
     # A tracked window stays where the iris last was.
     error = 0.07 if dice.chance(0.3 if site.state == "shut" else 0.6) else 0.2 if dice.chance(0.85) else 0.38
