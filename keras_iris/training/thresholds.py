@@ -14,8 +14,9 @@ WORTHWHILE_GAIN = 0.002
 """A threshold must beat 0.5 by this much IoU, so that noise does not choose it."""
 
 
-def fitted_thresholds(network: KerasNetwork, validation: Example) -> Thresholds:
-    return replace(network.spec.thresholds, mask=_mask_threshold(network, validation))
+def fitted_thresholds(network: KerasNetwork, validation: Example | None) -> Thresholds:
+    """Without such pictures the mask's is a half, as the starting model's was chosen for other weights and labels."""
+    return replace(network.spec.thresholds, mask=_mask_threshold(network, validation) if validation else 0.5)
 
 
 def _mask_threshold(network: KerasNetwork, validation: Example) -> float:

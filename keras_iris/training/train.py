@@ -1,5 +1,6 @@
 """From datasets to a float model: check, prepare, fit, choose thresholds, and keep the better of new and old."""
 
+import math
 import shutil
 from collections import Counter
 from collections.abc import Callable
@@ -24,7 +25,7 @@ from keras_iris.training.before_after import MOST_SHOWN, BeforeAfter, in_words, 
 from keras_iris.training.curves import draw_curves, log_round
 from keras_iris.training.devices import Devices, find_devices
 from keras_iris.training.fit import Fit, Round, fit
-from keras_iris.training.folds import FOLDS, folds_of
+from keras_iris.training.folds import FOLD_STEP_SHARE, FOLDS, folds_of
 from keras_iris.training.mixture import Mixture, Part
 from keras_iris.training.runs import Run, open_run
 from keras_iris.training.stream import stream_of
@@ -102,8 +103,9 @@ def _finish(run: Run, progress: Progress, devices: Devices, check: Callable[[Mix
     model, history = fit(start.model, job, progress, on_round)
     draw_curves(history, run.curves)
     trained = KerasNetwork(model, replace(job.stream.spec, provenance=_provenance(training, mixture)))
-    if job.keeps_best:
-        trained.spec = replace(trained.spec, thresholds=fitted_thresholds(trained, job.validation))
+    trained.spec = replace(
+        trained.spec, thresholds=fitted_thresholds(trained, job.validation if job.keeps_best else None)
+    )
     if training.architecture:
         score = evaluate(Segmenter(trained), spread(mixture.validation, VALIDATION_IMAGES), progress).overall
         result = {"validation_iou": score, "starting_validation_iou": None, "kept_starting_model": False}
@@ -148,7 +150,10 @@ def _before_and_after(
                 for source, held in zip(job.stream.sources, aside, strict=True)
             ]
             rehearsal = replace(
-                job, stream=replace(job.stream, sources=sources), checkpoint=run.cache / f"fold-{number}.npz"
+                job,
+                stream=replace(job.stream, sources=sources),
+                steps=math.ceil(FOLD_STEP_SHARE * job.steps),
+                checkpoint=run.cache / f"fold-{number}.npz",
             )
             model = fit(start.model, rehearsal, progress, lambda history: None)[0]
             samples = [
