@@ -21,8 +21,10 @@ from keras_iris.tones import to_grey
 BoundaryMethod = Literal["maps", "scan-and-cluster"]
 SMALLEST_RADIUS = 3.0
 """In pixels. A smaller iris has no outline to measure."""
-RAY_REACH = 0.066
-"""The pupil's edge is sought this many limbus radii either way: a cell and a half of the shipped models' maps."""
+RAY_REACH = 0.09
+"""The pupil's edge is sought this many limbus radii either way: two cells of the shipped models' maps."""
+MOST_REFINEMENTS, SETTLED = 3, 0.1
+"""It is sought again while a round changes the radius by this share of that reach."""
 SCAN_STIFFNESS = (None, 0.03)
 """The exposed iris shows most of the pupil's edge, which so may fit a stiff ellipse, but too little of the limbus."""
 
@@ -70,9 +72,12 @@ def finish_eye(outlines: Outlines, image: NDArray, spec: ModelSpec, whole_eye: L
         reach = min(max(RAY_REACH * outlines.site.a, 1.5), 0.6 * pupil.radius)
         x, y = rays_across(pupil, reach)
         uncovered = _uncovered(look, spec, x[-1], y[-1])
-        pupil = refined(pupil, reach, to_grey(at_points(image, x, y)), uncovered)
-        if steady:  # One round keeps a trace of the network's own jitter.
-            pupil = refined(pupil, reach, to_grey(at_points(image, *rays_across(pupil, reach))), uncovered)
+        for done in range(1, MOST_REFINEMENTS + 1):
+            before, pupil = pupil, refined(pupil, reach, to_grey(at_points(image, x, y)), uncovered)
+            # One round keeps a trace of the network's jitter, and goes only part of the way to a blurred edge.
+            if done > steady and abs(pupil.radius - before.radius) < SETTLED * reach:
+                break
+            x, y = rays_across(pupil, reach)
         pupil_share = float(uncovered.sum()) / len(uncovered) if "opening" in look.maps else None
     if look.scores.get("pupil_seen", 1) < spec.thresholds.pupil_seen:
         pupil = None

@@ -88,7 +88,7 @@ class Segmenter:
         Args:
             image: as for `segment`.
             known: eyes already found in this picture. They are not measured again, and are in the result.
-            steady: refine each pupil twice, as tracking does, which halves the jitter in its size.
+            steady: refine each pupil at least twice, as tracking does, which halves the jitter in its size.
         """
         image, eyes = as_pixels(image), list(known)
         spec, add_eyes = self.network.spec, partial(self._add_eyes, image, eyes, steady)
@@ -99,7 +99,7 @@ class Segmenter:
         return sorted(eyes, key=lambda eye: eye.site.cx)
 
     def segment_near(self, image: Picture, limbus: Ellipse, turn: int = 0) -> Eye | None:
-        """The eye at about this place, without looking at the rest of the picture. Its pupil is refined twice.
+        """The eye at about this place, without looking at the rest of the picture. Its pupil is `steady`.
 
         Args:
             image: as for `segment`.
