@@ -103,9 +103,7 @@ def _finish(run: Run, progress: Progress, devices: Devices, check: Callable[[Mix
     model, history = fit(start.model, job, progress, on_round)
     draw_curves(history, run.curves)
     trained = KerasNetwork(model, replace(job.stream.spec, provenance=_provenance(training, mixture)))
-    trained.spec = replace(
-        trained.spec, thresholds=fitted_thresholds(trained, job.validation if job.keeps_best else None)
-    )
+    trained.spec = replace(trained.spec, thresholds=fitted_thresholds(trained, job.validation, job.keeps_best))
     if training.architecture:
         score = evaluate(Segmenter(trained), spread(mixture.validation, VALIDATION_IMAGES), progress).overall
         result = {"validation_iou": score, "starting_validation_iou": None, "kept_starting_model": False}
