@@ -25,6 +25,8 @@ RAY_REACH = 0.09
 """The pupil's edge is sought this many limbus radii either way: two cells of the shipped models' maps."""
 MOST_REFINEMENTS, SETTLED = 3, 0.1
 """It is sought again while a round changes the radius by this share of that reach."""
+STEADY_REACH = 0.7
+"""Of that reach, for video's last round. Shorter rays meet fewer glints and lashes."""
 SCAN_STIFFNESS = (None, 0.03)
 """The exposed iris shows most of the pupil's edge, which so may fit a stiff ellipse, but too little of the limbus."""
 
@@ -72,12 +74,15 @@ def finish_eye(outlines: Outlines, image: NDArray, spec: ModelSpec, whole_eye: L
         reach = min(max(RAY_REACH * outlines.site.a, 1.5), 0.6 * pupil.radius)
         x, y = rays_across(pupil, reach)
         uncovered = _uncovered(look, spec, x[-1], y[-1])
-        for done in range(1, MOST_REFINEMENTS + 1):
+        for _ in range(MOST_REFINEMENTS):
             before, pupil = pupil, refined(pupil, reach, to_grey(at_points(image, x, y)), uncovered)
-            # One round keeps a trace of the network's jitter, and goes only part of the way to a blurred edge.
-            if done > steady and abs(pupil.radius - before.radius) < SETTLED * reach:
+            # One round goes only part of the way to a blurred edge.
+            if abs(pupil.radius - before.radius) < SETTLED * reach:
                 break
             x, y = rays_across(pupil, reach)
+        if steady:  # The last round keeps a trace of the network's own jitter.
+            reach *= STEADY_REACH
+            pupil = refined(pupil, reach, to_grey(at_points(image, *rays_across(pupil, reach))), uncovered)
         pupil_share = float(uncovered.sum()) / len(uncovered) if "opening" in look.maps else None
     if look.scores.get("pupil_seen", 1) < spec.thresholds.pupil_seen:
         pupil = None

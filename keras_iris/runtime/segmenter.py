@@ -88,7 +88,7 @@ class Segmenter:
         Args:
             image: as for `segment`.
             known: eyes already found in this picture. They are not measured again, and are in the result.
-            steady: refine each pupil at least twice, as tracking does, which halves the jitter in its size.
+            steady: refine each pupil once more, as tracking does, which lessens the jitter in its size.
         """
         image, eyes = as_pixels(image), list(known)
         spec, add_eyes = self.network.spec, partial(self._add_eyes, image, eyes, steady)
