@@ -72,17 +72,14 @@ def finish_eye(outlines: Outlines, image: NDArray, spec: ModelSpec, whole_eye: L
     look, pupil, pupil_share = outlines.look, outlines.pupil, None
     if pupil:
         reach = min(max(RAY_REACH * outlines.site.a, 1.5), 0.6 * pupil.radius)
-        x, y = rays_across(pupil, reach)
-        uncovered = _uncovered(look, spec, x[-1], y[-1])
+        uncovered = _uncovered(look, spec, *rays_across(pupil, reach)[:, -1])
         for _ in range(MOST_REFINEMENTS):
-            before, pupil = pupil, refined(pupil, reach, to_grey(at_points(image, x, y)), uncovered)
+            before, pupil = pupil, _on_edge(pupil, reach, image, uncovered)
             # One round goes only part of the way to a blurred edge.
             if abs(pupil.radius - before.radius) < SETTLED * reach:
                 break
-            x, y = rays_across(pupil, reach)
         if steady:  # The last round keeps a trace of the network's own jitter.
-            reach *= STEADY_REACH
-            pupil = refined(pupil, reach, to_grey(at_points(image, *rays_across(pupil, reach))), uncovered)
+            pupil = _on_edge(pupil, STEADY_REACH * reach, image, uncovered)
         pupil_share = float(uncovered.sum()) / len(uncovered) if "opening" in look.maps else None
     if look.scores.get("pupil_seen", 1) < spec.thresholds.pupil_seen:
         pupil = None
@@ -90,6 +87,10 @@ def finish_eye(outlines: Outlines, image: NDArray, spec: ModelSpec, whole_eye: L
     openness = look.scores.get("openness")
     limbus = outlines.site if spec.shows_iris else None
     return Eye(pupil, limbus, outlines.site, outlines.confidence, openness, pupil_share, regions, whole_eye)
+
+
+def _on_edge(pupil: Ellipse, reach: float, image: NDArray, uncovered: NDArray) -> Ellipse:
+    return refined(pupil, reach, to_grey(at_points(image, *rays_across(pupil, reach))), uncovered)
 
 
 def _uncovered(look: Look, spec: ModelSpec, x: NDArray, y: NDArray) -> NDArray:
