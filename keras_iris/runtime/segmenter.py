@@ -23,7 +23,7 @@ from keras_iris.runtime.window import OPENING_REACH, Window
 
 MOST_CLOSE_LOOKS = 3
 FILLS_PICTURE = 0.85
-"""An iris of this share of its size in a close window is measured in the wide one."""
+"""An iris of this share of its size in a close window is measured in the wide one, if scores can vouch for that."""
 DOUBT_MARGIN = 0.4
 """An eye this far under the least confidence is still doubtful, rather than plainly none."""
 
@@ -130,7 +130,7 @@ class Segmenter:
             if _among(guess, eyes):
                 continue
             outlines = None
-            if window.frames(guess, FILLS_PICTURE) and not wide.turn:
+            if wide.scores and not wide.turn and window.frames(guess, FILLS_PICTURE):
                 outlines = find_outlines(wide, self.network.spec, self._aiming)
             if not (outlines and window.frames(outlines.site, FILLS_PICTURE)):
                 outlines = self._settled(image, guess, wide.turn)

@@ -112,6 +112,13 @@ def test_a_close_up_takes_two_passes_and_a_tracked_frame_one(portrait):
     assert spy.passes == 2 + 4
 
 
+@pytest.mark.parametrize(("outputs", "passes"), [((), 1), (("mask", "pupil", "limbus"), 2)])
+def test_only_scores_spare_the_close_pass_where_the_iris_fills_the_picture(portrait, outputs, passes):
+    spy = Spy(*outputs)
+    eye = Segmenter(spy).segment(portrait()[0][35:195, 90:250])
+    assert (spy.passes, circle(eye.limbus)) == (passes, pytest.approx((80, 80, 55), abs=2.5))
+
+
 def test_a_doubtful_eye_takes_two_more_passes(portrait):
     spy = Spy()
     spy.spec = replace(spy.spec, thresholds=replace(spy.spec.thresholds, sure=0.999))
