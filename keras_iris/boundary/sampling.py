@@ -1,10 +1,12 @@
-"""Bilinear sampling of a picture or a map, at scattered points or on a grid. Beyond its edge, the edge repeats."""
+"""Sampling of a picture or a map, at scattered points or on a grid. Beyond its edge, the edge repeats."""
 
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+MOST_PIXELS_ACROSS = 7
 
 
 class Axis(NamedTuple):
@@ -45,6 +47,24 @@ def on_grid(image: NDArray, y: Axis, x: Axis) -> NDArray[np.float32]:
     upper, lower = lines.take(rows - top, axis=0) if enlarging else lines.reshape(2, y.length, depth, -1)
     values = _mix(upper, lower, down[:, None, None])
     return values[:, 0] if image.ndim == 2 else values.transpose(0, 2, 1)
+
+
+def cell_means(image: NDArray, y: Axis, x: Axis) -> NDArray[np.float32]:
+    """As `on_grid`, for cells that are many pixels wide: the mean of pixels spread evenly over each."""
+    rows, columns = _spread_over_cells(y, image.shape[0]), _spread_over_cells(x, image.shape[1])
+    left, right = columns[0, 0], columns[-1, -1] + 1
+    # Rows are summed first, as that is far quicker than picking columns.
+    lines = image[rows[0], left:right].astype(np.float32)
+    for more in rows[1:]:
+        lines += image[more, left:right]
+    return lines.take(columns - left, axis=1).sum(axis=1) / np.float32(len(rows) * len(columns))
+
+
+def _spread_over_cells(axis: Axis, size: int) -> NDArray[np.intp]:
+    """Pixels, shaped (pixel of a cell, cell)."""
+    count = min(round(axis.step / 1.5), MOST_PIXELS_ACROSS)
+    places = np.add.outer((np.arange(count) + 0.5) / count - 0.5, np.arange(axis.length)) * axis.step + axis.first
+    return np.rint(places).clip(0, size - 1).astype(np.intp)
 
 
 @lru_cache(maxsize=16)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keras_iris.boundary import Ellipse
-from keras_iris.boundary.sampling import Axis, on_grid
+from keras_iris.boundary.sampling import Axis, cell_means, on_grid
 from keras_iris.tones import to_grey
 
 REACH = 1.4
@@ -18,8 +18,8 @@ LIMBUS_TO_PUPIL = 2.8
 """For placing the close window where only the pupil is known."""
 SIDE_RATIO, PLACES_A_SIDE = 1.12, 16
 """Between the sides, and the places, that a snapped window can have."""
-PIXELS_A_TAP, MOST_TAPS = 3, 4
-"""Cells that are wider than twice this many pixels are the mean of several samples a side, or noise would alias."""
+WIDE_CELL = 6
+"""A cell that is this many pixels wide is the mean of many of them, or noise would alias."""
 
 
 @dataclass(frozen=True)
@@ -74,9 +74,9 @@ class Window:
         return on_grid(image, Axis(y, step, size), Axis(x, step, size))
 
     def grey(self, image: NDArray, size: int) -> NDArray[np.float32]:
-        taps = min(max(int(self.side / size / PIXELS_A_TAP), 1), MOST_TAPS)
-        grey = to_grey(self.sample(image, size * taps))
-        return grey if taps == 1 else grey.reshape(size, taps, -1).mean(axis=1).reshape(size, size, -1).mean(axis=2)
+        x, y, step = self.grid(size)
+        resampled = on_grid if step < WIDE_CELL else cell_means
+        return to_grey(resampled(image, Axis(y, step, size), Axis(x, step, size)))
 
 
 def around_pupil(pupil: Ellipse) -> Ellipse:

@@ -66,6 +66,26 @@ def test_a_snapped_window_is_near_and_shared_by_near_guesses_and_by_the_mirror_i
     assert Window(799 - window.cx, window.cy, window.side).snapped(Y.shape).cx == pytest.approx(799 - snapped.cx)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_wide_cells_read_their_own_centres_and_repeat_the_edge(seed):
+    rng = np.random.default_rng(seed)
+    window = Window(rng.uniform(0, 800), rng.uniform(0, 600), rng.uniform(200, 900))
+    centres = ((np.arange(32) + 0.5) / 32 - 0.5) * window.side
+    # The cell that the picture's edge runs through is off by up to an eighth of its width.
+    tolerance = 0.5 + window.side / 32 / 8
+    np.testing.assert_allclose(window.grey(X, 32)[0], (window.cx + centres).clip(0, 799), atol=tolerance)
+    np.testing.assert_allclose(window.grey(Y, 32)[:, 0], (window.cy + centres).clip(0, 599), atol=tolerance)
+
+
+@pytest.mark.parametrize("channels", [3, 4])
+def test_a_large_colour_picture_shrinks_as_it_does_in_opencv(channels):
+    cv2 = pytest.importorskip("cv2")
+    small = np.random.default_rng(0).integers(0, 256, (24, 24, channels), np.uint8)
+    image = cv2.resize(small, (1500, 1500), interpolation=cv2.INTER_CUBIC)
+    expected = cv2.resize(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), (128, 128), interpolation=cv2.INTER_AREA)
+    np.testing.assert_allclose(Window.whole(image.shape).grey(image, 128), expected, atol=2)
+
+
 def test_noise_in_a_large_picture_is_averaged_down():
     noise = np.random.default_rng(0).normal(0, 16, (4000, 4000)).astype(np.float32)
     assert Window.whole(noise.shape).grey(noise, 128).std() < 2.5
