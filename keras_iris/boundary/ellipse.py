@@ -66,6 +66,10 @@ class Ellipse:
         """Enlarged by `scale` about the origin, then moved by (x, y)."""
         return Ellipse(self.cx * scale + x, self.cy * scale + y, self.a * scale, self.b * scale, self.angle)
 
+    def transposed(self) -> "Ellipse":
+        """With x and y swapped."""
+        return Ellipse(self.cy, self.cx, self.a, self.b, (90 - self.angle) % 180)
+
     def distance(self, x: NDArray | float, y: NDArray | float) -> NDArray[np.float64]:
         """How far the points (x, y) lie from the centre, in units that make it 1 on the outline."""
         cos, sin = self._direction()

@@ -54,12 +54,7 @@ def find_outlines(look: Look, spec: ModelSpec, boundary: BoundaryMethod) -> Outl
     elif boundary == "maps":
         ellipses = ellipses_from_maps(maps.get("pupil"), maps["limbus"] - spec.thresholds.limbus_logit)
     else:
-        # Lashes and glints dent a mask, so it is refitted twice. The exposed iris is steadier with one round.
-        exposed = maps.get("exposed_iris")
-        found = (
-            scan_field(iris_logits(maps, spec)) if exposed is None else scan_field(exposed, SCAN_STIFFNESS, rounds=1)
-        )
-        ellipses = (found.pupil, found.limbus) if found else None
+        ellipses = _scanned(look, spec)
     if ellipses is None or ellipses[1].a * look.step < SMALLEST_RADIUS:
         return None
     pupil, site = ellipses
@@ -87,6 +82,20 @@ def finish_eye(outlines: Outlines, image: NDArray, spec: ModelSpec, whole_eye: L
     openness = look.scores.get("openness")
     limbus = outlines.site if spec.shows_iris else None
     return Eye(pupil, limbus, outlines.site, outlines.confidence, openness, pupil_share, regions, whole_eye)
+
+
+def _scanned(look: Look, spec: ModelSpec) -> tuple[Ellipse | None, Ellipse] | None:
+    """The scan must run from corner to corner of the eye, as lines that run across the lids end on them."""
+    exposed, sideways = look.maps.get("exposed_iris"), look.turn % 2
+    field = iris_logits(look.maps, spec) if exposed is None else exposed
+    field = field.T if sideways else field
+    # Lashes and glints dent a mask, so it is refitted twice. The exposed iris is steadier with one round.
+    found = scan_field(field) if exposed is None else scan_field(field, SCAN_STIFFNESS, rounds=1)
+    if found is None:
+        return None
+    if sideways:
+        return found.pupil and found.pupil.transposed(), found.limbus.transposed()
+    return found.pupil, found.limbus
 
 
 def _on_edge(pupil: Ellipse, reach: float, image: NDArray, uncovered: NDArray) -> Ellipse:

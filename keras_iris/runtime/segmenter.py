@@ -24,6 +24,8 @@ from keras_iris.runtime.window import OPENING_REACH, Window
 MOST_CLOSE_LOOKS = 3
 FILLS_PICTURE = 0.85
 """An iris of this share of its size in a close window is measured in the wide one, if scores can vouch for that."""
+FRAGMENT = 0.6
+"""A scanned limbus under this share of the maps' one outlines a piece of the iris that the lids have cut off."""
 DOUBT_MARGIN = 0.4
 """An eye this far under the least confidence is still doubtful, rather than plainly none."""
 
@@ -171,8 +173,8 @@ class Segmenter:
         if outlines is None or outlines.confidence < least:
             return None
         if self.boundary != self._aiming:
-            outlines = find_outlines(outlines.look, self.network.spec, self.boundary)
-            if outlines is None:
+            aimed, outlines = outlines.site, find_outlines(outlines.look, self.network.spec, self.boundary)
+            if outlines is None or outlines.site.a < FRAGMENT * aimed.b:
                 return None
         whole = self._whole_eye(image, outlines) if self.opening else None
         return finish_eye(outlines, image, self.network.spec, whole, steady)

@@ -3,9 +3,22 @@ import numpy as np
 import pytest
 
 from keras_iris.boundary import Ellipse
+from keras_iris.evaluation.metrics import iou
 from keras_iris.runtime.look import Look
-from keras_iris.runtime.measuring import Outlines, finish_eye
+from keras_iris.runtime.measuring import Outlines, find_outlines, finish_eye
 from keras_iris.runtime.spec import ModelSpec
+
+
+@pytest.mark.parametrize("turn", range(4))
+def test_the_scan_finds_a_slanted_iris_between_narrow_lids_however_the_camera_is_mounted(turn):
+    y, x = np.mgrid[:64, :64]
+    limbus, pupil = Ellipse(30, 33, 24, 22, 30), Ellipse(31, 32, 7, 7, 0)
+    ring = np.minimum(20 * (1 - limbus.distance(x, y)), 7 * (pupil.distance(x, y) - 1))
+    exposed = np.rot90(np.minimum(ring, 12 - abs(y - 32)), turn)
+    look = Look({"exposed_iris": exposed}, {"open": 1, "quality": 1}, 0, 0, 1, (64, 64), turn)
+    found = find_outlines(look, ModelSpec("any", 64, ("exposed_iris",)), "scan-and-cluster")
+    for outline, truth in ((found.site, limbus), (found.pupil, pupil)):
+        assert iou(outline.fill((64, 64)), np.rot90(truth.fill((64, 64)), turn)) > 0.92
 
 
 @pytest.mark.parametrize("bias", [-3, 3])

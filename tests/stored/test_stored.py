@@ -13,6 +13,7 @@ from keras_iris.runtime.network import open_network
 from keras_iris.training.train import train
 
 FIRST, SECOND = (Path(__file__).parent / f"format-{version}" for version in (1, 2))
+WRONGLY_SCANNED = CUT_IN_PIECES, SIDEWAYS = "32.jpg", "33.jpg"
 BOTH = pytest.mark.parametrize("stored", [FIRST, SECOND], ids=lambda folder: folder.name)
 
 
@@ -28,10 +29,12 @@ def on_desk(stored, tmp_path):
     return folder
 
 
-def limbus_gaps(stored, boundary):
+def limbus_gaps(stored, boundary, skipped=()):
     """For each picture, how many pixels its limbi lie from the stored ones. Also all the eyes that were found."""
     segmenter, gaps, found = Segmenter(stored / "irunet-mobile.tflite", boundary), [], []
     for name, results in json.loads((stored / "results.json").read_text()).items():
+        if name in skipped:
+            continue
         eyes = segmenter.segment_all(FIRST / "pictures" / name)
         limbi = [Ellipse(**eye["limbus"]) for eye in results[boundary]]
         shifts = [np.subtract(circle(e.limbus), circle(limbus)) for e, limbus in zip(eyes, limbi, strict=False)]
@@ -51,9 +54,17 @@ def test_a_format_1_model_finds_the_limbi_that_it_found(boundary):
 # In 0.2.1 the scan also aimed the window, so on hard pictures it scanned other maps.
 @pytest.mark.parametrize(("boundary", "share"), [("maps", 0.95), ("scan-and-cluster", 0.9)])
 def test_a_format_2_model_finds_the_limbi_that_it_found(boundary, share):
-    gaps, eyes = limbus_gaps(SECOND, boundary)
+    gaps, eyes = limbus_gaps(SECOND, boundary, WRONGLY_SCANNED if boundary == "scan-and-cluster" else ())
     assert all(eye.exposed_iris.any() and eye.openness > 0 for eye in eyes)
     assert np.mean(gaps <= 2) >= share, gaps.round(1)
+
+
+def test_a_format_2_model_no_longer_scans_a_piece_of_an_iris_or_across_the_lids():
+    segmenter = Segmenter(SECOND / "irunet-mobile.tflite", "scan-and-cluster")
+    assert segmenter.segment(FIRST / "pictures" / CUT_IN_PIECES) is None
+    (by_maps,) = json.loads((SECOND / "results.json").read_text())[SIDEWAYS]["maps"]
+    limbus = segmenter.segment(FIRST / "pictures" / SIDEWAYS).limbus
+    assert (limbus.cx, limbus.cy) == pytest.approx((by_maps["limbus"]["cx"], by_maps["limbus"]["cy"]), abs=2)
 
 
 @BOTH
