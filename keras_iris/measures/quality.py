@@ -55,7 +55,7 @@ def assess(image: NDArray, eye: Eye) -> Quality:
         iris_radius=limbus.radius,
         pupil_dilation=100 * pupil.radius / limbus.radius,
         concentricity=100 * max(1 - math.hypot(pupil.cx - limbus.cx, pupil.cy - limbus.cy) / limbus.radius, 0),
-        margin=_margin(limbus, image.shape),
+        margin=_margin(limbus, image.shape, eye.turn),
         iris_sclera_contrast=100 * abs(sclera - outer_iris) / (sclera + outer_iris - 2 * pupil_level)
         if distinct
         else 0.0,
@@ -69,10 +69,12 @@ def _usable_area(eye: Eye, pupil: Ellipse) -> float:
     return min(100 * int(np.count_nonzero(eye.iris & ring)) / (eye.site.area - pupil.area), 100.0)
 
 
-def _margin(limbus: Ellipse, shape: tuple[int, ...]) -> float:
+def _margin(limbus: Ellipse, shape: tuple[int, ...], turn: int) -> float:
     half_width, half_height = limbus.extent
     beside = min(limbus.cx + 0.5, shape[1] - 0.5 - limbus.cx) - half_width
     above_or_below = min(limbus.cy + 0.5, shape[0] - 0.5 - limbus.cy) - half_height
+    if turn % 2:
+        beside, above_or_below = above_or_below, beside
     return 100 * max(min(beside / SIDE_MARGIN / limbus.radius, above_or_below / VERTICAL_MARGIN / limbus.radius, 1), 0)
 
 

@@ -74,6 +74,14 @@ def test_margin(cx, margin):
     assert assess(*drawn_eye(cx=cx)).margin == pytest.approx(margin)
 
 
+@pytest.mark.parametrize(("turn", "margin"), [(0, 50), (1, 82.5), (2, 50), (3, 82.5)])
+def test_a_sideways_eye_needs_less_room_towards_its_lids(turn, margin):
+    """It has 0.3 radii of room to the left of the picture, and 0.495 below."""
+    image, eye = drawn_eye(cx=129.5)
+    eye = replace(eye, _close=replace(eye._close, turn=turn))
+    assert assess(image, eye).margin == pytest.approx(margin)
+
+
 def test_sharpness_of_a_ramp_and_of_stripes():
     _, eye = drawn_eye()
     assert assess((X // 2).astype(np.uint8), eye).sharpness < 0.01
