@@ -6,7 +6,7 @@ DATA holds the model card's sets, each in a folder of its name.
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -46,8 +46,10 @@ def false_eyes(segmenter: Segmenter, data: Path) -> Figures:
         yield f"{name}, pictures with an eye", sum(bool(segmenter.segment(case[0])) for case in load(data / name))
 
 
-def turned(segmenter: Segmenter, data: Path, turns: tuple[int, ...] = (1, 2, 3)) -> Figures:
-    for name, measures in MEASURES.items():
+def turned(
+    segmenter: Segmenter, data: Path, turns: tuple[int, ...] = (1, 2, 3), sets: Iterable[str] = MEASURES
+) -> Figures:
+    for name in sets:
         for turn in turns:
             scores = []
             for image, labels, point in load(data / name):
@@ -55,7 +57,7 @@ def turned(segmenter: Segmenter, data: Path, turns: tuple[int, ...] = (1, 2, 3))
                     point = point and replace(point, x=point.y, y=image.shape[1] - 1 - point.x)
                     image, labels = np.rot90(image), Labels(**{n: np.rot90(m).copy() for n, m in labels.maps.items()})
                 scores.append(score(find_eyes(segmenter, image, labels), labels, point))
-            for measure in measures:
+            for measure in MEASURES[name]:
                 yield f"{name}, {measure}, {90 * turn} degrees", np.mean([s[measure] for s in scores if measure in s])
 
 
@@ -138,8 +140,8 @@ def openings(segmenter: Segmenter, data: Path) -> Figures:
 
 def scanned(segmenter: Segmenter, data: Path) -> Figures:
     segmenter = Segmenter(segmenter.network, "scan-and-cluster")
-    scores = [score(find_eyes(segmenter, image, labels), labels) for image, labels, _ in load(data / "ir-pupil")]
-    yield "ir-pupil by Scan-and-Cluster, pupil_iou", np.mean([s["pupil_iou"] for s in scores if "pupil_iou" in s])
+    for name, figure in turned(segmenter, data, (0, 1, 2, 3), ("ir-pupil",)):
+        yield f"{name}, by Scan-and-Cluster", figure
 
 
 TRIALS = (upright, false_eyes, turned, cropped, bright_pupils, paired, enlarged, shaken, openings, scanned)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-MOST_PIXELS_ACROSS = 7
+MOST_PIXELS_ACROSS = 8
 
 
 class Axis(NamedTuple):
