@@ -12,7 +12,7 @@ from keras_iris.runtime.spec import ModelSpec
 @pytest.mark.parametrize("turn", range(4))
 def test_the_scan_finds_a_slanted_iris_between_narrow_lids_however_the_camera_is_mounted(turn):
     y, x = np.mgrid[:64, :64]
-    limbus, pupil = Ellipse(30, 33, 24, 22, 30), Ellipse(31, 32, 7, 7, 0)
+    limbus, pupil = Ellipse(30, 33, 24, 22, 30), Ellipse(31, 32, 9, 7, 20)
     ring = np.minimum(20 * (1 - limbus.distance(x, y)), 7 * (pupil.distance(x, y) - 1))
     exposed = np.rot90(np.minimum(ring, 12 - abs(y - 32)), turn)
     look = Look({"exposed_iris": exposed}, {"open": 1, "quality": 1}, 0, 0, 1, (64, 64), turn)
