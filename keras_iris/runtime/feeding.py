@@ -15,7 +15,7 @@ SUREST = 1e-4
 
 def network_input(image: NDArray, window: Window, spec: ModelSpec) -> NDArray[np.float32]:
     if spec.colour == "rgb" and image.ndim == 3:
-        pixels = np.ascontiguousarray(window.sample(image, spec.input_size)[..., :3])
+        pixels = np.ascontiguousarray(window.pixels(image, spec.input_size)[..., :3])
     else:
         pixels = window.grey(image, spec.input_size)
     if spec.normalisation in PIXEL_RANGES and image.dtype != np.uint8:

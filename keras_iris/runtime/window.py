@@ -69,14 +69,19 @@ class Window:
         return span_within(y, step, shape[0], size), span_within(x, step, shape[1], size)
 
     def sample(self, image: NDArray, size: int) -> NDArray[np.float32]:
-        """Resample to `size` x `size`, keeping any channels."""
-        x, y, step = self.grid(size)
-        return on_grid(image, Axis(y, step, size), Axis(x, step, size))
+        """The values at the very centres of `size` x `size` cells, as labels need. It keeps any channels."""
+        return on_grid(image, *self._axes(size))
+
+    def pixels(self, image: NDArray, size: int) -> NDArray[np.float32]:
+        """As `sample`, but with wide cells averaged, as a photograph needs."""
+        return (on_grid if self.side / size < WIDE_CELL else cell_means)(image, *self._axes(size))
 
     def grey(self, image: NDArray, size: int) -> NDArray[np.float32]:
+        return to_grey(self.pixels(image, size))
+
+    def _axes(self, size: int) -> tuple[Axis, Axis]:
         x, y, step = self.grid(size)
-        resampled = on_grid if step < WIDE_CELL else cell_means
-        return to_grey(resampled(image, Axis(y, step, size), Axis(x, step, size)))
+        return Axis(y, step, size), Axis(x, step, size)
 
 
 def around_pupil(pupil: Ellipse) -> Ellipse:

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from keras_iris.runtime.search import tiles
+from keras_iris.runtime.feeding import network_input
+from keras_iris.runtime.spec import ModelSpec
 from keras_iris.runtime.window import Window
 from keras_iris.tones import standardise
 
@@ -89,3 +91,11 @@ def test_a_large_colour_picture_shrinks_as_it_does_in_opencv(channels):
 def test_noise_in_a_large_picture_is_averaged_down():
     noise = np.random.default_rng(0).normal(0, 16, (4000, 4000)).astype(np.float32)
     assert Window.whole(noise.shape).grey(noise, 128).std() < 2.5
+
+
+def test_a_model_that_takes_colour_gets_a_large_picture_averaged_too():
+    image = np.random.default_rng(0).integers(100, 156, (2000, 2000, 3), np.uint8)
+    spec = ModelSpec("own", 128, colour="rgb", normalisation="0-255")
+    pixels = network_input(image, Window.whole(image.shape), spec)
+    assert pixels.shape == (128, 128, 3)
+    assert pixels.std() < image.std() / 7
