@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from keras_iris.runtime.search import tiles
 from keras_iris.runtime.feeding import network_input
+from keras_iris.runtime.search import tiles
 from keras_iris.runtime.spec import ModelSpec
 from keras_iris.runtime.window import Window
 from keras_iris.tones import standardise
