@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -31,8 +32,24 @@ def on_all_cores(
     is_local = isinstance(backend, LokyBackend)
     if not items or (len(items) < fewest and is_local and not jobs):
         return map(work, items)
-    options = {"initializer": exit_with, "initargs": (os.getpid(),)} if is_local else {}
+    options = {"initializer": _follow, "initargs": (os.getpid(), Path.cwd())} if is_local else {}
     return Parallel(jobs or -1, return_as="generator", **options)(delayed(work)(item) for item in items)
+
+
+def on_this_machine(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterable[Result]:
+    """As `on_all_cores`, but never on the caller's cluster."""
+    if len(items) < WORTH_PROCESSES:
+        return map(work, items)
+    from joblib import parallel_config
+
+    with parallel_config("loky"):
+        return on_all_cores(work, items)
+
+
+def _follow(parent: int, folder: Path) -> None:
+    """Workers outlive a job. With the folder among their settings, joblib replaces them when it changes."""
+    os.chdir(folder)
+    exit_with(parent)
 
 
 def exit_with(parent: int) -> None:
