@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +14,18 @@ from keras_iris.boundary.regions import find_regions
 from keras_iris.data.audit import Problem, checked_load, describe_problems
 from keras_iris.data.sample import Point, Sample
 from keras_iris.errors import InputError
-from keras_iris.evaluation.gallery import Gallery
+from keras_iris.evaluation.gallery import draw_card, write_gallery
 from keras_iris.evaluation.metrics import region_scores
 from keras_iris.evaluation.recognition import Recognition, can_be_matched, code_of, recognition
+from keras_iris.files import claim_folder
 from keras_iris.labels import Labels
-from keras_iris.parallel import read_ahead
+from keras_iris.matching import Code
+from keras_iris.parallel import on_this_machine
 from keras_iris.progress import SILENT, Progress
+from keras_iris.review import Card
 from keras_iris.runtime import Eye, Segmenter
 from keras_iris.runtime.eye import union
+from keras_iris.runtime.network import TFLiteNetwork
 from keras_iris.runtime.spec import MAPS
 
 Scores = dict[str, float]
@@ -62,6 +67,8 @@ def evaluate(
 ) -> Evaluation:
     """Score a segmenter on labelled pictures. If any cannot be read, an InputError lists them all.
 
+    With a TFLite model, a set of 100 pictures or more uses every core.
+
     Args:
         segmenter: regions that its eyes lack are not scored.
         samples: the `samples` of a dataset, or one side of a split.
@@ -71,28 +78,43 @@ def evaluate(
     Example:
         >>> evaluate(Segmenter(), open_dataset("my-eyes").samples).means["mask_iou"]
     """
-    images, problems, gallery = {}, [], Gallery(Path(out)) if out else None
-    matched, codes = can_be_matched([sample.identity for sample in samples]), []
-    for sample, loading in progress.track("Scoring", read_ahead(checked_load, samples), len(samples)):
-        try:
-            image, labels = loading.result()
-        except InputError as error:
-            problems.append(Problem.from_error(sample, error))
-        else:
-            eyes = find_eyes(segmenter, image, labels)
-            images[sample.name] = score(eyes, labels, sample.point, segmenter.regions)
-            if matched and sample.identity:
-                codes.append(code_of(image, eyes))
-            if gallery:
-                gallery.add(sample, image, labels, eyes, images[sample.name])
+    folder = Path(out) if out else None
+    if folder:
+        claim_folder(folder)
+    matched = can_be_matched([sample.identity for sample in samples])
+    # Keras spreads one model over the cores itself, and an interpreter of the user's own may not pickle.
+    run = on_this_machine if type(segmenter.network) is TFLiteNetwork else map
+    outcomes = run(partial(_outcome, segmenter, matched, folder), list(enumerate(samples)))
+    images, codes, cards, problems = {}, [], [], []
+    for sample, outcome in zip(samples, progress.track("Scoring", outcomes, len(samples)), strict=True):
+        if isinstance(outcome, Problem):
+            problems.append(outcome)
+            continue
+        images[sample.name], code, card = outcome
+        codes += [code] if sample.identity else []
+        cards += [card] if card else []
     if problems:
         raise InputError(describe_problems(problems))
     rates = recognition(codes, [sample.identity for sample in samples if sample.identity]) if matched else None
-    if gallery:
-        gallery.write()
+    if folder:
+        write_gallery(folder, cards)
         if rates:
-            rates.draw_curve(gallery.folder / "det.png")
+            rates.draw_curve(folder / "det.png")
     return Evaluation(images, rates)
+
+
+def _outcome(
+    segmenter: Segmenter, matched: bool, folder: Path | None, numbered: tuple[int, Sample]
+) -> tuple[Scores, Code | None, Card | None] | Problem:
+    number, sample = numbered
+    try:
+        image, labels = checked_load(sample)
+    except InputError as error:
+        return Problem.from_error(sample, error)
+    eyes = find_eyes(segmenter, image, labels)
+    scores = score(eyes, labels, sample.point, segmenter.regions)
+    card = draw_card(folder / f"overlays/{number:06}.jpg", sample, image, labels, eyes, scores) if folder else None
+    return scores, code_of(image, eyes) if matched and sample.identity else None, card
 
 
 def find_eyes(segmenter: Segmenter, image: NDArray, labels: Labels) -> list[Eye]:

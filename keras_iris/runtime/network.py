@@ -48,10 +48,18 @@ class TensorFormat:
 
 
 class TFLiteNetwork:
+    """It pickles with the file's content, so another process gets the same model whatever has become of the file."""
+
     def __init__(self, path: Path, reference_kernels: bool = False) -> None:
         """Reference kernels are slow, but give the same bits on every processor."""
-        self.spec = network_spec(path)
-        self.interpreter = open_interpreter(path, reference_kernels)
+        self.__setstate__((network_spec(path), (path, reference_kernels, path.read_bytes())))
+
+    def __getstate__(self) -> tuple[ModelSpec, tuple[Path, bool, bytes]]:
+        return self.spec, self._file
+
+    def __setstate__(self, state: tuple[ModelSpec, tuple[Path, bool, bytes]]) -> None:
+        self.spec, self._file = state
+        path, self.interpreter = self._file[0], open_interpreter(*self._file)
         sources, results = self.interpreter.get_input_details(), self.interpreter.get_output_details()
         hold_to_spec(path, self.spec, *([tensor["shape"].tolist() for tensor in side] for side in (sources, results)))
         (source,), (result,) = sources, results
@@ -106,13 +114,13 @@ def network_spec(path: Path) -> ModelSpec:
     return spec
 
 
-def open_interpreter(path: Path, reference_kernels: bool = False) -> Any:
+def open_interpreter(path: Path, reference_kernels: bool = False, content: bytes = b"") -> Any:
     module = _interpreter_module()
     kernels = module.OpResolverType.BUILTIN_REF if reference_kernels else module.OpResolverType.AUTO
     try:
         with native_logs_dropped():
             interpreter = module.Interpreter(
-                model_content=path.read_bytes(), num_threads=1, experimental_op_resolver_type=kernels
+                model_content=content or path.read_bytes(), num_threads=1, experimental_op_resolver_type=kernels
             )
             interpreter.allocate_tensors()
     except (ValueError, RuntimeError) as error:
