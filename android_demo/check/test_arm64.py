@@ -1,9 +1,9 @@
 """The real script and the shipped model on ARM64 with tflite-runtime 2.14, against the desktop's LiteRT."""
 
-import itertools
 import json
 import math
 import subprocess
+import zipfile
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -11,20 +11,18 @@ from typing import Any
 
 import numpy as np
 import pytest
-from PIL import Image
 from places import DEMO, HOST, ROOT, TOOLS
 
 from iris_demo.self_test import MODEL, MOST_GAP, SAMPLES, Found, boundary_gap
 from keras_iris import Ellipse, Segmenter
 from keras_iris.data.images import read_image
-from keras_iris.renderer import render_scene
 from keras_iris.runtime.network import TFLiteNetwork
 
 METHODS = ("maps", "scan-and-cluster")
 PICTURES = 100
 WITHIN_PIXELS = 0.5
 LEAST_SHARES = {"maps": 0.9, "scan-and-cluster": 0.8}
-"""Floors just under what is reached. The aim is 0.95; see docs/phone.md."""
+"""The aim is 0.95; see docs/phone.md."""
 
 
 def on_arm64(*arguments: str | Path) -> str:
@@ -55,12 +53,13 @@ def shift(found: Found, expected: Found) -> float:
 
 @pytest.fixture(scope="module")
 def pictures(tmp_path_factory: pytest.TempPathFactory) -> list[Path]:
-    """The first scenes of a series that hold an eye, easy or hard. Those with none would agree for free."""
+    """The first scenes of seed 2028 that hold an eye, easy or hard. Those with none would agree for free.
+
+    They are stored as release 0.2.6 rendered them, so that the floors do not move with the renderer's dice.
+    """
     folder = tmp_path_factory.mktemp("eyes")
-    scenes = (render_scene(2028, index, 320) for index in itertools.count())
-    with_eyes = (pixels for pixels, labels in scenes if labels.limbus.any())
-    for index, pixels in enumerate(itertools.islice(with_eyes, PICTURES)):
-        Image.fromarray(pixels).save(folder / f"{index:03}.png", compress_level=0)
+    with zipfile.ZipFile(DEMO / "check/eyes.zip") as stored:
+        stored.extractall(folder)
     return sorted(folder.iterdir())
 
 
