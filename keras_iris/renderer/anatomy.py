@@ -114,18 +114,28 @@ def _plain_tones(dice: Dice, infrared: bool) -> Tones:
     return Tones(False, skin, sclera, iris, pupil, skin * dice.one_of((4, 0.03, 0.35), (1, 0.3, 0.75)))
 
 
-def draw_gaze(dice: Dice, from_aside: bool) -> Gaze:
+def draw_gaze(dice: Dice, tones: Tones, from_aside: bool, from_below: bool) -> Gaze:
     degrees = dice.between(42, 73) if from_aside else dice.one_of((5, 0, 15), (3.5, 12, 35), (1.8, 30, 55))
     angle, heading = math.radians(degrees), math.atan2(dice.around(0.5 if from_aside else 0.65), dice.around(1))
-    du, dv = math.sin(angle) * math.cos(heading), math.sin(angle) * math.sin(heading)
     # Part of the angle is the camera's, which turns the lids with the eyeball.
     travel = EYEBALL_TO_IRIS * dice.between(0.55, 1.1)
-    pupil_radius = dice.one_of((6, 0.25, 0.5), (1.1, 0.15, 0.26), (1.9, 0.45, 0.74))
+    if from_below and not from_aside and dice.chance(0.5):
+        # Nearly all of it is, so the iris is flattened and yet stays between the lids.
+        angle, heading = math.radians(dice.between(25, 58)), dice.around(0.45) - math.pi / 2
+        travel *= dice.between(0.1, 0.7)
+    du, dv = math.sin(angle) * math.cos(heading), math.sin(angle) * math.sin(heading)
+    pupil_radius = _pupil_radius(dice, tones)
     room, depth = 1 - pupil_radius, dice.between(-0.18, 0.3 if from_aside else 0.18)
     offset = (room * (dice.around(0.05) + depth * du), room * (dice.around(0.05) + depth * dv))
     stretch = min(math.cos(angle / CORNEA_WIDENING) / math.cos(angle), 1 + 0.4 * room / pupil_radius)
     roundness = dice.between(0.93, 1.02)
     return Gaze(travel * du, travel * dv, heading, math.cos(angle), roundness, pupil_radius, offset, stretch)
+
+
+def _pupil_radius(dice: Dice, tones: Tones) -> float:
+    """The widest are seen only in the dark, by infrared. A wide one lets out more of the retina's glow."""
+    wide = 7 if tones.glows else 1.9
+    return dice.one_of((6, 0.25, 0.5), (1.1, 0.15, 0.26), (wide, 0.45, 0.72), (0.7 * tones.infrared, 0.62, 0.8))
 
 
 def draw_lids(dice: Dice, gaze: Gaze, closed: bool, from_below: bool, from_aside: bool) -> tuple[Lid, Lid]:
@@ -170,20 +180,20 @@ def _open_margins(dice: Dice, gaze: Gaze, from_below: bool) -> tuple[float, floa
 
 def draw_anatomy(dice: Dice, infrared: bool, closed: bool) -> Anatomy:
     from_below, from_aside = dice.chance(FROM_BELOW_SHARE), dice.chance(FROM_ASIDE_SHARE)
-    gaze = draw_gaze(dice, from_aside)
+    tones = draw_tones(dice, infrared)
+    gaze = draw_gaze(dice, tones, from_aside, from_below)
     lids = draw_lids(dice, gaze, closed, from_below, from_aside)
-    return Anatomy(
-        draw_tones(dice, infrared), gaze, *lids, closed, from_below, dice.chance(HOODED_SHARE) and not closed
-    )
+    return Anatomy(tones, gaze, *lids, closed, from_below, dice.chance(HOODED_SHARE) and not closed)
 
 
 def draw_headset_anatomy(dice: Dice, closed: bool) -> Anatomy:
     """From close below. The eye turns far while the lids stay, so an open eye may show hardly any iris."""
-    gaze = draw_gaze(dice, from_aside=dice.chance(0.6))
+    tones = draw_tones(dice, infrared=True)
+    gaze = draw_gaze(dice, tones, from_aside=dice.chance(0.6), from_below=False)
     gaze = replace(gaze, v=gaze.v - dice.one_of((3, 0, 0.3), (1, 0.5, 1.4)))
     upper, lower = draw_lids(dice, replace(gaze, u=0.0, v=0.0), closed, from_below=True, from_aside=False)
     half_width = dice.between(1.5, 2.3)
     upper, lower = replace(upper, half_width=half_width), replace(lower, half_width=half_width)
     if not closed:
         upper, lower = replace(upper, apex=-dice.between(0.5, 1.3)), replace(lower, apex=dice.between(0.1, 0.8))
-    return Anatomy(draw_tones(dice, infrared=True), gaze, upper, lower, closed, from_below=True)
+    return Anatomy(tones, gaze, upper, lower, closed, from_below=True)

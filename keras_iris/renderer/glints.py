@@ -31,7 +31,7 @@ def paint_glints(canvas: Canvas, eye: Anatomy, opening: Opening, cornea: Field) 
         scene = np.clip(canvas.clouds(dice.between(0.2, 0.7)) * dice.log_between(0.5, 3), 0, 1)
         patch = canvas.glow(u + dice.around(0.4), v + dice.around(0.4), 0.7, 0.5)
         canvas.shine += scene * patch * cornea * opening.coverage * dice.log_between(0.03, 0.25)
-    if eye.closed and dice.chance(0.55):
+    if eye.closed and dice.chance(0.7):
         canvas.shine += _on_shut_lids(canvas, eye)
     if dice.chance(0.6):
         wet = bell(opening.above_lower / dice.between(0.025, 0.07)) * opening.span
@@ -56,7 +56,7 @@ def _lamps(canvas: Canvas, u: float, v: float) -> Field:
 def _on_shut_lids(canvas: Canvas, eye: Anatomy) -> Field:
     """The wet margins mirror the lamp as a cornea does."""
     dice = canvas.dice
-    u, size = eye.gaze.u + dice.around(0.4), dice.log_between(0.04, 0.16)
+    u, size = eye.gaze.u + dice.around(0.4), dice.log_between(0.03, 0.22)
     v = float(eye.upper.at(np.array(u))) + dice.around(0.1)
     spot = canvas.oval(u, v, size * dice.log_between(1, 3), size, size)
     return (spot + canvas.blurred(spot, 0.1)) * dice.between(0.3, 1.2)

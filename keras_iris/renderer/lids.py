@@ -125,6 +125,12 @@ def _paint_liner(canvas: Canvas, eye: Anatomy, opening: Opening) -> None:
     canvas.paint(liner, eye.tones.skin * dice.between(0.03, 0.3))
 
 
+def smear(canvas: Canvas, opening: Opening) -> None:
+    """Lids blur as they move, while the glints stay sharp."""
+    near = opening.span * bell(opening.below_upper / 1.5)
+    canvas.paint(near, canvas.blurred(canvas.tone, canvas.dice.between(0.05, 0.2)))
+
+
 def shade_corners(canvas: Canvas, eye: Anatomy) -> None:
     """A corner in deep shadow, into which a dark iris merges."""
     dice = canvas.dice

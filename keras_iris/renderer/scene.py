@@ -18,7 +18,9 @@ from keras_iris.renderer.things import dark_blobs, paint_things
 
 Ranges = tuple[tuple[float, float, float], ...]
 INFRARED_SHARE = 0.6
-CLOSED_SHARE, ELSEWHERE_SHARE, HEADSET_SHARE = 0.1, 0.05, 0.07
+CLOSED_SHARE, ELSEWHERE_SHARE, HEADSET_SHARE = 0.14, 0.05, 0.07
+MID_BLINK_SHARE = 0.35
+"""Of shut eyes, those whose lids are still moving."""
 SCENES = {"face": 0.72, "things": 0.19, "test card": 0.01, "thing on skin": 0.04, "scrambled face": 0.04}
 IRIS_RADIUS = (
     (1.4, 0.3, 0.39),
@@ -47,7 +49,7 @@ def render_scene(seed: int, index: int, size: int = 320) -> tuple[NDArray[np.uin
     dice = Dice(seed, index)
     headset = dice.chance(HEADSET_SHARE)
     if headset:
-        eye = draw_headset_anatomy(dice, closed=dice.chance(3 * CLOSED_SHARE))
+        eye = draw_headset_anatomy(dice, closed=dice.chance(2 * CLOSED_SHARE))
     else:
         eye = draw_anatomy(dice, infrared=dice.chance(INFRARED_SHARE), closed=dice.chance(CLOSED_SHARE))
     kind = str(dice.rng.choice(list(SCENES), p=list(SCENES.values())))
@@ -128,6 +130,8 @@ def _paint_eye(canvas: Canvas, eye: Anatomy) -> bool:
             canvas.maps[name] += region
     paint_glints(canvas, eye, opening, limbus)
     paint_lashes(canvas, eye, opening)
+    if eye.closed and canvas.dice.chance(MID_BLINK_SHARE):
+        lids.smear(canvas, opening)
     distinct = abs(eye.tones.iris - eye.tones.pupil) > LEAST_PUPIL_CONTRAST * eye.tones.sclera
     return distinct and bool((pupil * shown).sum() > LEAST_VISIBLE * pupil.sum())
 

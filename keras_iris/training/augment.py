@@ -21,12 +21,14 @@ DECOY_DRAWS = 10
 """What passes for an eye is dark, so a close window without one is aimed at the darkest of this many pixels."""
 DECOY_SHARE, PUPIL_SHARE = 0.05, 0.025
 """Of close windows, those aimed at something dark though there is an eye, and at the pupil as if it were the iris."""
-TIGHT_SHARE, CUT_SHARE = 0.12, 0.07
+TIGHT_SHARE, CUT_SHARE = 0.15, 0.07
 """Of close windows, those whose picture is cropped inside the iris all round, and on one side."""
-OPENING_SHARE = 0.25
+WIDE_PUPIL_SHARE = 0.3
+"""Of close windows on a rendered eye with a wide, dark pupil, those that frame the pupil just as they would an iris."""
+OPENING_SHARE = 0.33
 """Of wide windows, those framed around the whole eye."""
-TURNED_SHARE = {False: 0.42, True: 0.2}
-"""Of wide windows and of close ones. The runtime stands the close window upright, so that needs fewer."""
+TURNED_SHARE = {False: 0.55, True: 0.2}
+"""Of other windows, and of those aimed at an eye. The runtime stands the latter upright, so they need fewer."""
 TILT_DEGREES = 10.0
 
 
@@ -37,13 +39,15 @@ def augmented_example(view: View, close: bool, spec: ModelSpec, cells: int, dice
     # The renderer has tilted its eyes already.
     if not view.rendered and dice.chance(0.6):
         view = _tilted(view, dice.around(TILT_DEGREES))
-    window, frame = _close_framing(view, dice) if close else (_wide_window(view, dice), None)
+    aimed = close or (bool(view.sites) and dice.chance(OPENING_SHARE))
+    wide_window = _opening_window if aimed else _wide_window
+    window, frame = _close_framing(view, dice) if close else (wide_window(view, dice), None)
     seen = window.moved(-frame[1].start, -frame[0].start) if frame else window
     plain = seen.sample(view.grey[frame] if frame else view.grey, spec.input_size)
     grey = _relit(plain, dice)
     if spec.normalisation in PIXEL_RANGES:  # Relighting leaves the scale to standardising, which these models lack.
         grey = (grey * (float(plain.mean()) * dice.log_between(0.7, 1.4) / max(float(grey.mean()), 1e-6))).clip(0, 255)
-    turn = dice.count(1, 3) if spec.scores and dice.chance(TURNED_SHARE[close]) else 0
+    turn = dice.count(1, 3) if spec.scores and dice.chance(TURNED_SHARE[aimed]) else 0
     return np.atleast_3d(np.rot90(normalised(grey, spec), turn)), target_of(view, window, cells, frame, turn).row(
         spec, cells
     )
@@ -65,14 +69,36 @@ def _close_framing(view: View, dice: Dice) -> tuple[Window, tuple[slice, slice] 
         return Window(x, y, max(view.grey.shape) * dice.log_between(0.18, 1.0)), None
     site = view.sites[0 if dice.chance(0.35) else dice.count(0, len(view.sites) - 1)]
     iris = site.iris
+    if view.rendered and site.pupil_seen and dice.chance(WIDE_PUPIL_SHARE) and (pupil := _wide_dark_pupil(view, iris)):
+        return _pupil_framing(pupil, view.grey.shape, dice)
     frame = _crop(iris, view.grey.shape, dice) if site.state == "open" or dice.chance(0.3) else None
-    if frame and dice.chance(0.4):
+    if frame and dice.chance(0.45):
         return Window.whole(view.grey[frame].shape).moved(frame[1].start, frame[0].start), frame
     # A tracked window stays where the iris last was.
     error = 0.07 if dice.chance(0.3 if site.state == "shut" else 0.6) else 0.2 if dice.chance(0.85) else 0.38
     cx, cy = (centre + dice.around(1.3 * min(error, 0.25) * iris.a) for centre in (iris.cx, iris.cy))
     zoom = dice.between(0.35, 0.75) if dice.chance(0.2 if frame else PUPIL_SHARE) else math.exp(dice.around(error))
     return Window(cx, cy, 2 * MEAN_REACH * iris.a * zoom), frame
+
+
+def _wide_dark_pupil(view: View, iris: Ellipse) -> Ellipse | None:
+    """As a circle. Close up, it differs from a dark iris only by what lies around it."""
+    pixels = view.pixels[iris.box(view.grey.shape)]
+    grey, pupil, ring = (pixels[..., ("grey", *view.names).index(name)] for name in ("grey", "pupil", "exposed_iris"))
+    radius = math.sqrt(pupil.sum() / (255 * math.pi))
+    if radius < max(0.4 * iris.a, 10) or not (ring > 127).any():
+        return None
+    is_dark = np.median(grey[pupil > 127]) < 0.7 * np.median(grey[ring > 127])
+    return Ellipse(iris.cx, iris.cy, radius, radius, 0) if is_dark else None
+
+
+def _pupil_framing(pupil: Ellipse, shape: tuple[int, ...], dice: Dice) -> tuple[Window, tuple[slice, slice] | None]:
+    cx, cy = (centre + dice.around(0.07 * pupil.a) for centre in (pupil.cx, pupil.cy))
+    window = Window(cx, cy, 2 * MEAN_REACH * pupil.a * math.exp(dice.around(0.1)))
+    reach = pupil.a * dice.between(1.05, 1.6)
+    if dice.chance(0.25) or not (0 <= cx < shape[1] and 0 <= cy < shape[0]):
+        return window, None
+    return Window(cx, cy, 2 * reach) if dice.chance(0.4) else window, Ellipse(cx, cy, reach, reach, 0).box(shape)
 
 
 def _crop(iris: Ellipse, shape: tuple[int, ...], dice: Dice) -> tuple[slice, slice] | None:
@@ -88,11 +114,13 @@ def _crop(iris: Ellipse, shape: tuple[int, ...], dice: Dice) -> tuple[slice, sli
     return (rows, columns) if min(rows.stop - rows.start, columns.stop - columns.start) > 4 else None
 
 
+def _opening_window(view: View, dice: Dice) -> Window:
+    iris = view.sites[0].iris
+    cx, cy = (centre + dice.around(0.3 * iris.a) for centre in (iris.cx, iris.cy))
+    return Window(cx, cy, 2 * OPENING_REACH * iris.a * math.exp(dice.around(0.15)))
+
+
 def _wide_window(view: View, dice: Dice) -> Window:
-    if view.sites and dice.chance(OPENING_SHARE):
-        iris = view.sites[0].iris
-        cx, cy = (centre + dice.around(0.3 * iris.a) for centre in (iris.cx, iris.cy))
-        return Window(cx, cy, 2 * OPENING_REACH * iris.a * math.exp(dice.around(0.15)))
     height, width = view.grey.shape
     side = max(height, width) * dice.one_of((2, 0.97, 1.03), (2, 0.7, 1), (0.5, 1, 1.25))
     cx, cy = (
