@@ -61,6 +61,7 @@ benchmark:
 # Each recipe starts from earlier weights.
 first-irunet-mobile: $(INSTALLED)
 	$(BIN)/keras-iris train export/irunet-mobile-first.toml --out runs/irunet-mobile-first
+	$(BIN)/keras-iris train export/irunet-mobile-second.toml --out runs/irunet-mobile-second
 
 first-mobilenet-unet:
 	mkdir -p build/first-weights

@@ -1,6 +1,7 @@
 """The shipped models on photographs. The floors are those that a release must keep."""
 
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,8 +9,10 @@ import pytest
 from keras_iris import Segmenter, Tracker, Video
 from keras_iris.batch import segment_files
 from keras_iris.data.dataset import open_dataset
+from keras_iris.evaluation.metrics import iou
 from keras_iris.evaluation.scoring import evaluate
 from keras_iris.measures import find_blinks
+from keras_iris.runtime.eye import union
 from keras_iris.runtime.model_file import SHIPPED
 
 FLOORS = {
@@ -31,6 +34,17 @@ def test_accuracy(real_data, model, name):
 def test_few_false_eyes(real_data, name, most):
     segmenter = Segmenter()
     assert sum(bool(segmenter.segment(sample.image)) for sample in open_dataset(real_data / name).samples) <= most
+
+
+def test_a_pupil_is_not_taken_for_the_iris_in_a_tight_crop(real_data):
+    segmenter, overlaps = Segmenter(), []
+    for sample in open_dataset(real_data / "mrgaze").samples:
+        image = sample.load()[0]
+        whole = segmenter.segment(image)
+        box = replace(whole.limbus, a=0.8 * whole.limbus.a, b=0.8 * whole.limbus.a).box(image.shape)
+        found = union(segmenter.segment_all(image[box]), "pupil", image[box].shape)
+        overlaps.append(iou(found, whole.pupil.fill(image.shape)[box]))
+    assert np.mean(np.array(overlaps) >= 0.8) >= 0.9
 
 
 def test_three_blinks_and_a_steady_pupil(real_data, tmp_path):

@@ -2,24 +2,34 @@
 
 from collections.abc import Sequence
 
-from keras import KerasTensor, initializers, layers
+from keras import KerasTensor, constraints, initializers, layers
 
 HEAD = "logits"
 """The start of the last layers' names. They stay float32 under mixed precision."""
 SCORE_WIDTH = 96
+FINE_GAIN = 1.5
+"""Makes int8's steps finer against the signal. A lower top would too, but TFLite fuses only a ReLU that stops at 6."""
 
 
-def conv_unit(x: KerasTensor, width: int, name: str, kernel: int = 3, dilation: int = 1) -> KerasTensor:
+def conv_unit(
+    x: KerasTensor, width: int, name: str, kernel: int = 3, dilation: int = 1, fine: bool = False
+) -> KerasTensor:
     x = layers.Conv2D(width, kernel, padding="same", dilation_rate=dilation, use_bias=False, name=f"{name}_conv")(x)
-    return bounded(x, name)
+    return bounded(x, name, fine)
 
 
-def bounded(x: KerasTensor, name: str) -> KerasTensor:
-    """Batch norm, and a ReLU that stops at six deviations, so that no rare peak can waste int8's steps.
+def bounded(x: KerasTensor, name: str, fine: bool) -> KerasTensor:
+    """Batch norm, and a ReLU that stops at six deviations (four, if `fine`), so that no peak wastes int8's steps.
 
-    The norm has no gain to learn. Weight decay would shrink it, until no peak came near the ReLU's top.
+    The norm's gain is not learned. Weight decay would shrink it, until no peak came near the ReLU's top.
     """
-    x = layers.BatchNormalization(momentum=0.95, scale=False, name=f"{name}_norm")(x)
+    x = layers.BatchNormalization(
+        momentum=0.95,
+        scale=fine,
+        gamma_initializer=initializers.Constant(FINE_GAIN),
+        gamma_constraint=constraints.MinMaxNorm(FINE_GAIN, FINE_GAIN, axis=()),
+        name=f"{name}_norm",
+    )(x)
     return layers.ReLU(6.0, name=f"{name}_relu")(x)
 
 

@@ -17,11 +17,13 @@ class IRUNetPreset:
     """One interleaved residual block each, with pooling after it."""
     bottleneck_width: int
     dilation_rates: tuple[int, ...]
+    fine_encoder: bool = False
+    """Clip more of the encoder's peaks, for finer steps in int8."""
 
 
 PRESETS = {
     "irunet": IRUNetPreset(400, False, (64, 128, 256), 256, (6, 12, 18)),
-    "irunet-mobile": IRUNetPreset(128, True, (32, 48, 96), 96, (1, 2, 3)),
+    "irunet-mobile": IRUNetPreset(128, True, (32, 48, 96), 96, (1, 2, 3), fine_encoder=True),
 }
 
 
@@ -31,7 +33,7 @@ def build_irunet(preset: IRUNetPreset, outputs: int, scores: int) -> keras.Model
     x = _stem(window, preset)
     skips = []
     for level, width in enumerate(preset.widths):
-        x = _interleaved_residual_block(x, width, f"encoder{level}")
+        x = _interleaved_residual_block(x, width, f"encoder{level}", preset.fine_encoder)
         skips.append(x)
         x = layers.MaxPooling2D(name=f"encoder{level}_pool")(x)
     x = _aspp_attention(x, preset.bottleneck_width, preset.dilation_rates)
@@ -44,14 +46,16 @@ def build_irunet(preset: IRUNetPreset, outputs: int, scores: int) -> keras.Model
 
 def _stem(x: KerasTensor, preset: IRUNetPreset) -> KerasTensor:
     if preset.patch_stem:
-        return bounded(layers.Conv2D(preset.widths[0], 4, strides=4, use_bias=False, name="stem")(x), "stem")
-    return conv_unit(x, preset.widths[0], "stem")
+        patches = layers.Conv2D(preset.widths[0], 4, strides=4, use_bias=False, name="stem")(x)
+        return bounded(patches, "stem", preset.fine_encoder)
+    return conv_unit(x, preset.widths[0], "stem", fine=preset.fine_encoder)
 
 
-def _interleaved_residual_block(x: KerasTensor, width: int, name: str) -> KerasTensor:
+def _interleaved_residual_block(x: KerasTensor, width: int, name: str, fine: bool) -> KerasTensor:
     """Figure 3: three convolutions, with the first one's features added to the last one's."""
-    first = conv_unit(x, width, f"{name}_a")
-    third = conv_unit(conv_unit(first, width, f"{name}_b"), width, f"{name}_c")
+    first = conv_unit(x, width, f"{name}_a", fine=fine)
+    second = conv_unit(first, width, f"{name}_b", fine=fine)
+    third = conv_unit(second, width, f"{name}_c", fine=fine)
     return layers.Add(name=f"{name}_sum")([first, third])
 
 

@@ -66,6 +66,15 @@ def test_irunet_learns_at_full_width():
     assert mean_iou(spec, target, np.asarray(model(images, training=True))) > 0.9
 
 
+def test_the_mobile_encoders_gain_outlasts_training_and_weight_decay():
+    from keras_iris.training.optimiser import ConvMuon
+
+    model = build_model("irunet-mobile", ("mask",), (), input_size=32)
+    model.compile(ConvMuon(learning_rate=0.1, weight_decay=0.5), "mse")
+    model.train_on_batch(np.random.default_rng(0).normal(size=(2, 32, 32, 1)), np.ones((2, 16, 16, 1)))
+    np.testing.assert_allclose(model.get_layer("encoder0_a_norm").gamma, 1.5, rtol=1e-6)
+
+
 def test_bad_names_and_sizes_are_refused():
     with pytest.raises(InputError, match="irunet-mobile"):
         build_model("unet")
@@ -104,4 +113,4 @@ def test_a_transplant_from_a_norm_with_a_gain_keeps_the_bend_of_each_relu():
     transplant(old, new := build_model("irunet-mobile", input_size=32))
     features = np.random.default_rng(0).normal(size=(2, 8, 8, 32)).astype(np.float32)
     before, after = old.get_layer("encoder0_a_norm")(features[..., :4]), new.get_layer("encoder0_a_norm")(features)
-    np.testing.assert_allclose(before, 0.5 * after[..., :4], atol=1e-5)
+    np.testing.assert_allclose(before / 0.5, after[..., :4] / 1.5, atol=1e-5)
