@@ -21,7 +21,8 @@ from keras_iris.runtime.spec import MAPS, OUTLINES
 from keras_iris.runtime.tracker import Tracker
 from keras_iris.runtime.window import OPENING_REACH, Window
 
-MOST_CLOSE_LOOKS = 3
+MOST_CLOSE_LOOKS, MOST_NEAR_LOOKS = 3, 4
+"""After a wide look, and from a given place. An eye that has jumped takes one more to come into the window."""
 FILLS_PICTURE = 0.85
 """An iris of this share of its size in a close window is measured in the wide one, if scores can vouch for that."""
 FRAGMENT = 0.6
@@ -109,7 +110,8 @@ class Segmenter:
             turn: the eye's `turn`, if it is known. A wrong one costs one more pass.
         """
         image = as_pixels(image)
-        return self._accepted(image, self._settled(image, limbus, turn), self.least_confidence, steady=True)
+        outlines = self._settled(image, limbus, turn, MOST_NEAR_LOOKS)
+        return self._accepted(image, outlines, self.least_confidence, steady=True)
 
     def track(self, frames: str | Path | Iterable[Picture]) -> Iterator[Eye | None]:
         """Follow one eye through a video, as `Tracker.follow` does.
@@ -135,7 +137,7 @@ class Segmenter:
             if wide.scores and not wide.turn and window.frames(guess, FILLS_PICTURE):
                 outlines = find_outlines(wide, self.network.spec, self._aiming)
             if not (outlines and window.frames(outlines.site, FILLS_PICTURE)):
-                outlines = self._settled(image, guess, wide.turn)
+                outlines = self._settled(image, guess, wide.turn, MOST_CLOSE_LOOKS)
             if outlines and self._is_doubtful(outlines, least):
                 outlines = self._steadied(image, outlines)
             if outlines and not _among(outlines.site, eyes):
@@ -153,10 +155,10 @@ class Segmenter:
         look = look_through(self.network, image, window, first.look.turn, flip=True)
         return find_outlines(look.mixed_with(first.look, 1 / 3), self.network.spec, self._aiming)
 
-    def _settled(self, image: NDArray, guess: Ellipse, turn: int) -> Outlines | None:
+    def _settled(self, image: NDArray, guess: Ellipse, turn: int, most_looks: int) -> Outlines | None:
         """Look again while the iris sits badly in the window, or the eye is not upright in it."""
         tried = []
-        for _ in range(MOST_CLOSE_LOOKS):
+        for _ in range(most_looks):
             window = Window.around(guess).snapped(image.shape)
             look = look_through(self.network, image, window, turn, self.flip)
             outlines = find_outlines(look, self.network.spec, self._aiming)

@@ -40,12 +40,16 @@ def test_a_shut_eye_and_a_blank_picture_have_no_confidence_and_no_nan(run, portr
 
 
 def test_its_graph_agrees_with_numpy_around_the_int8_file(run, portrait):
-    pixels, network = WINDOW.grey(portrait()[0], 128), TFLiteNetwork(INT8)
+    network = TFLiteNetwork(INT8)
+    step = network.interpreter.get_input_details()[0]["quantization"][0]
+    windows = (np.rint(WINDOW.grey(portrait(seed=seed)[0], 128)) for seed in range(20))
+    # The two may round a pixel apart if it lies on a tie between int8's steps, and then differ by int8's noise.
+    pixels = next(window for window in windows if np.abs(standardise(window) / step % 1 - 0.5).min() > 5e-4)
     expected, found = standalone_outputs(network(standardise(pixels)), network.spec, NUMPY), run(pixels)
     assert found.keys() == expected.keys()
     for name, values in found.items():
         kept = slice(4 if name in ("pupil", "limbus") else None)  # A circle's angle is anything.
-        assert np.abs(values - expected[name])[..., kept].mean() < 0.005, name
+        assert np.abs(values - expected[name])[..., kept].mean() < 0.0001, name
 
 
 def test_the_shipped_one_has_the_shipped_parent_and_a_segmenter_says_what_it_is():

@@ -17,13 +17,13 @@ def with_rare_peaks(model):
     Float hardly changes, but plain int8 spends its whole range on the peaks.
     """
     norm, reader = model.get_layer("encoder0_b_norm"), model.get_layer("encoder0_c_conv")
-    beta, mean, variance = norm.get_weights()
+    gamma, beta, mean, variance = norm.get_weights()
     (kernel,) = reader.get_weights()
     idlest = abs(kernel).sum(axis=(0, 1, 3)).argmin()
     gain = np.where(np.arange(len(beta)) == idlest, 30, 1 / 300)
     beta, kernel = beta / 300, kernel * 300
-    beta[idlest], kernel[:, :, idlest] = -30 * 4, 0
-    norm.set_weights([beta, mean, (variance + norm.epsilon) / gain**2 - norm.epsilon])
+    beta[idlest], kernel[:, :, idlest] = -30 * 4 * gamma[idlest], 0
+    norm.set_weights([gamma, beta, mean, (variance + norm.epsilon) / gain**2 - norm.epsilon])
     reader.set_weights([kernel])
 
 
@@ -52,7 +52,7 @@ def test_training_takes_the_twin_nearer_to_float_than_its_ranges_alone_do(render
 
     def error(steps):
         # Ranges from faint windows clip the real ones, which only learning can make up for.
-        twin = train_aware(network, windows * 0.3, lambda step: windows, steps, SILENT)
+        twin = train_aware(network, windows * 0.1, lambda step: windows, steps, SILENT)
         return np.abs(np.tanh(twin(windows).numpy() / 2) - wanted).mean()
 
     assert error(80) < 0.75 * error(1)
