@@ -38,7 +38,7 @@ def on_all_cores(
 
 def on_this_machine(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterable[Result]:
     """As `on_all_cores`, but never on the caller's cluster."""
-    if len(items) < WORTH_PROCESSES:
+    if len(items) < WORTH_PROCESSES:  # Spares a small job the import.
         return map(work, items)
     from joblib import parallel_config
 

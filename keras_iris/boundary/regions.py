@@ -22,6 +22,14 @@ class Region:
         self.size: int = max(self.bottom - self.top, self.right - self.left) + 1
         self.centre = ((self.left + self.right) / 2, (self.top + self.bottom) / 2)
 
+    def paint(self, array: NDArray, value: float) -> None:
+        for row, (start, stop) in zip(self.rows[::2], self.ends.reshape(-1, 2), strict=True):
+            array[row, start:stop] = value
+
+    def gap_to(self, x: float, y: float) -> float:
+        """From its bounding box."""
+        return math.hypot(max(self.left - x, x - self.right, 0), max(self.top - y, y - self.bottom, 0))
+
     def rough_circle(self, shape: tuple[int, ...]) -> Ellipse:
         """The circle across its longer side. Where the frame cuts it, the circle runs on beyond the frame."""
         radius = self.size / 2
@@ -90,8 +98,7 @@ def clean_mask(mask: Mask) -> Mask:
         main = regions[0]
         # A low lid or a lash can cut the ring in two.
         if region.area < 0.05 * main.area or math.dist(region.centre, main.centre) > 1.6 * main.size:
-            for row, (start, stop) in zip(region.rows[::2], region.ends.reshape(-1, 2), strict=True):
-                mask[row, start:stop] = False
+            region.paint(mask, False)
     return mask
 
 

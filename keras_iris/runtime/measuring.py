@@ -13,7 +13,7 @@ from keras_iris.boundary.refinement import rays_across, refined
 from keras_iris.boundary.sampling import at_points
 from keras_iris.runtime.eye import Eye
 from keras_iris.runtime.look import Look
-from keras_iris.runtime.regions import expected_iou, iris_logits, region_logits
+from keras_iris.runtime.regions import Maps, expected_iou, iris_logits, region_logits
 from keras_iris.runtime.spec import ModelSpec
 from keras_iris.runtime.window import around_pupil
 from keras_iris.tones import to_grey
@@ -45,19 +45,23 @@ class Outlines:
 def find_outlines(look: Look, spec: ModelSpec, boundary: BoundaryMethod) -> Outlines | None:
     if boundary == "scan-and-cluster" or not spec.completes_outlines:
         look = look.within_picture()
-    maps = look.maps
     if not math.prod(look.maps_shape):
         return None
+    # Edges are sought along rows, which must run from corner to corner of the eye, or they end on the lids.
+    sideways = look.turn % 2
+    maps = {name: logits.T for name, logits in look.maps.items()} if sideways else look.maps
     if not spec.shows_iris:
         pupil = ellipse_from_map(maps["pupil"])
         ellipses: tuple[Ellipse | None, Ellipse] | None = (pupil, around_pupil(pupil)) if pupil else None
     elif boundary == "maps":
         ellipses = ellipses_from_maps(maps.get("pupil"), maps["limbus"] - spec.thresholds.limbus_logit)
     else:
-        ellipses = _scanned(look, spec)
+        ellipses = _scanned(maps, spec)
     if ellipses is None or ellipses[1].a * look.step < SMALLEST_RADIUS:
         return None
     pupil, site = ellipses
+    if sideways:
+        pupil, site = pupil and pupil.transposed(), site.transposed()
     confidence = look.scores["open"] * look.scores["quality"] if look.scores else float(expected_iou(maps, spec))
     return Outlines(pupil and look.in_picture(pupil), look.in_picture(site), confidence, look)
 
@@ -84,18 +88,13 @@ def finish_eye(outlines: Outlines, image: NDArray, spec: ModelSpec, whole_eye: L
     return Eye(pupil, limbus, outlines.site, outlines.confidence, openness, pupil_share, regions, whole_eye)
 
 
-def _scanned(look: Look, spec: ModelSpec) -> tuple[Ellipse | None, Ellipse] | None:
-    """The scan must run from corner to corner of the eye, as lines that run across the lids end on them."""
-    exposed, sideways = look.maps.get("exposed_iris"), look.turn % 2
-    field = iris_logits(look.maps, spec) if exposed is None else exposed
-    field = field.T if sideways else field
+def _scanned(maps: Maps, spec: ModelSpec) -> tuple[Ellipse | None, Ellipse] | None:
     # Lashes and glints dent a mask, so it is refitted twice. The exposed iris is steadier with one round.
-    found = scan_field(field) if exposed is None else scan_field(field, SCAN_STIFFNESS, rounds=1)
-    if found is None:
-        return None
-    if sideways:
-        return found.pupil and found.pupil.transposed(), found.limbus.transposed()
-    return found.pupil, found.limbus
+    if "exposed_iris" in maps:
+        found = scan_field(maps["exposed_iris"], SCAN_STIFFNESS, rounds=1)
+    else:
+        found = scan_field(iris_logits(maps, spec))
+    return found and (found.pupil, found.limbus)
 
 
 def _on_edge(pupil: Ellipse, reach: float, image: NDArray, uncovered: NDArray) -> Ellipse:

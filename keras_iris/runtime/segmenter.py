@@ -16,10 +16,11 @@ from keras_iris.runtime.look import Look, look_through
 from keras_iris.runtime.measuring import BoundaryMethod, Outlines, find_outlines, finish_eye
 from keras_iris.runtime.model_file import DEFAULT_MODEL
 from keras_iris.runtime.network import Network, open_network
+from keras_iris.runtime.opening import look_at_opening
 from keras_iris.runtime.search import candidates, same_eye, tiles
 from keras_iris.runtime.spec import MAPS, OUTLINES
 from keras_iris.runtime.tracker import Tracker
-from keras_iris.runtime.window import OPENING_REACH, Window
+from keras_iris.runtime.window import Window
 
 MOST_CLOSE_LOOKS, MOST_NEAR_LOOKS = 3, 4
 """After a wide look, and from a given place. An eye that has jumped takes one more to come into the window."""
@@ -38,7 +39,7 @@ class Segmenter:
         model: a shipped name, a `.tflite` or `.keras` path, or a `Network`. The default is "irunet-mobile".
         boundary: "maps" or "scan-and-cluster". The default is the maps, if the model has them.
         flip: average each pass with its mirror image, which takes twice the time.
-        opening: also find the eyeball between the lids, which takes two more passes for each eye.
+        opening: also find the eyeball between the lids, which takes three more passes for each eye.
         least_confidence: report eyes down to this confidence. The default is the model's own threshold.
 
     Example:
@@ -129,12 +130,15 @@ class Segmenter:
         self, image: NDArray, eyes: list[Eye], steady: bool, window: Window, faintest: float, least: float
     ) -> None:
         """Add to `eyes` each iris in a wide window that a close look bears out, and that is not among them."""
-        wide = look_through(self.network, image, window, flip=self.flip)
+        wide, stood_from = look_through(self.network, image, window, flip=self.flip), 0
+        # Stood upright, a turned picture takes the same course from here on as an upright one.
+        if wide.turn and not all(_among(guess, eyes) for guess in candidates(wide, faintest)):
+            wide, stood_from = look_through(self.network, image, window, wide.turn, self.flip), wide.turn
         for guess in candidates(wide, faintest):
             if _among(guess, eyes):
                 continue
             outlines = None
-            if wide.scores and not wide.turn and window.frames(guess, FILLS_PICTURE):
+            if wide.scores and wide.turn == stood_from and window.frames(guess, FILLS_PICTURE):
                 outlines = find_outlines(wide, self.network.spec, self._aiming)
             if not (outlines and window.frames(outlines.site, FILLS_PICTURE)):
                 outlines = self._settled(image, guess, wide.turn, MOST_CLOSE_LOOKS)
@@ -151,7 +155,9 @@ class Segmenter:
 
     def _steadied(self, image: NDArray, first: Outlines) -> Outlines | None:
         """Where even int8's rounding can change the answer, take the mean with a centred look and its mirror image."""
-        window = Window.around(first.site).snapped(image.shape)
+        centred = Window.around(first.site)
+        # A doubtful outline is often too small, and a closer window would lose the lids that show this to be an eye.
+        window = replace(centred, side=max(centred.side, first.look.side)).snapped(image.shape)
         look = look_through(self.network, image, window, first.look.turn, flip=True)
         return find_outlines(look.mixed_with(first.look, 1 / 3), self.network.spec, self._aiming)
 
@@ -178,14 +184,8 @@ class Segmenter:
             aimed, outlines = outlines.site, find_outlines(outlines.look, self.network.spec, self.boundary)
             if outlines is None or outlines.site.a < FRAGMENT * aimed.b:
                 return None
-        whole = self._whole_eye(image, outlines) if self.opening else None
+        whole = look_at_opening(self.network, image, outlines.site, outlines.look.turn) if self.opening else None
         return finish_eye(outlines, image, self.network.spec, whole, steady)
-
-    def _whole_eye(self, image: NDArray, outlines: Outlines) -> Look:
-        """Always with its mirror image, as one pass is unsure where the corners end."""
-        window = Window.around(outlines.site, OPENING_REACH).snapped(image.shape)
-        look = look_through(self.network, image, window, outlines.look.turn, flip=True)
-        return replace(look, maps={"opening": look.maps["opening"].copy()})
 
 
 def _among(circle: Ellipse, eyes: list[Eye]) -> bool:

@@ -40,8 +40,10 @@ def augmented_example(view: View, close: bool, spec: ModelSpec, cells: int, dice
     if not view.rendered and dice.chance(0.6):
         view = _tilted(view, dice.around(TILT_DEGREES))
     aimed = close or (bool(view.sites) and dice.chance(OPENING_SHARE))
-    wide_window = _opening_window if aimed else _wide_window
-    window, frame = _close_framing(view, dice) if close else (wide_window(view, dice), None)
+    if close:
+        window, frame = _close_framing(view, dice)
+    else:
+        window, frame = (_opening_window if aimed else _wide_window)(view, dice), None
     seen = window.moved(-frame[1].start, -frame[0].start) if frame else window
     plain = seen.sample(view.grey[frame] if frame else view.grey, spec.input_size)
     grey = _relit(plain, dice)

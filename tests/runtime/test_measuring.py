@@ -21,6 +21,17 @@ def test_the_scan_finds_a_slanted_iris_between_narrow_lids_however_the_camera_is
         assert iou(outline.fill((64, 64)), np.rot90(truth.fill((64, 64)), turn)) > 0.92
 
 
+@pytest.mark.parametrize("turn", [1, 2, 3])
+def test_a_dented_map_gives_the_same_limbus_however_the_camera_is_mounted(turn):
+    y, x = np.mgrid[:64, :64]
+    dented = np.minimum(20 * (1 - Ellipse(30, 33, 24, 18, 30).distance(x, y)), np.hypot(x - 32, y - 14) - 12)
+    spec, limbi = ModelSpec("any", 64, ("limbus",)), []
+    for quarters in (0, turn):
+        look = Look({"limbus": np.rot90(dented, quarters)}, {"open": 1, "quality": 1}, 0, 0, 1, (64, 64), quarters)
+        limbi.append(np.rot90(find_outlines(look, spec, "maps").site.fill((64, 64)), -quarters))
+    assert iou(*limbi) > 0.995
+
+
 @pytest.mark.parametrize("bias", [-3, 3])
 def test_a_blurred_pupil_is_measured_by_the_picture_and_not_by_the_networks_bias(bias):
     radius = np.hypot(*(np.mgrid[:200, :200] - 100.0))

@@ -11,6 +11,7 @@ from PIL import Image
 from keras_iris import InputError, Segmenter
 from keras_iris.evaluation.metrics import iou
 from keras_iris.renderer.identities import render_identity
+from keras_iris.runtime.look import look_through
 from keras_iris.runtime.model_file import SHIPPED, model_path
 from keras_iris.runtime.spec import MAPS, SCORES
 
@@ -126,6 +127,19 @@ def test_a_doubtful_eye_takes_two_more_passes(portrait):
     assert (spy.passes, circle(eye.limbus)) == (4, pytest.approx((170, 115, 55), abs=2.5))
 
 
+def test_a_doubtful_eye_is_not_looked_at_more_closely_than_before(portrait, monkeypatch):
+    spy, sides = Spy(), []
+    spy.spec = replace(spy.spec, thresholds=replace(spy.spec.thresholds, sure=0.999))
+
+    def recorded(network, image, window, *rest, **named):
+        sides.append(window.side)
+        return look_through(network, image, window, *rest, **named)
+
+    monkeypatch.setattr("keras_iris.runtime.segmenter.look_through", recorded)
+    Segmenter(spy).segment(portrait()[0][27:203, 82:258])  # 1.6 radii each way, where a close window has 1.4
+    assert sides == [176, pytest.approx(176, rel=0.06)]
+
+
 def test_a_track_recovers_after_a_blink_and_a_jump(portrait):
     frames = [portrait()[0], portrait(closed=True)[0], portrait(centre=(80.0, 140.0), radius=35.0)[0]]
     _, shut, moved = Segmenter().track(frames)
@@ -173,7 +187,15 @@ def test_the_regions_nest_and_match_their_labels():
 def test_a_turned_picture_gives_the_turned_result(portrait, turn):
     upright, turned = (Segmenter().segment(np.rot90(portrait()[0], k)) for k in (0, turn))
     assert turned.turn == turn
-    assert iou(np.rot90(upright.mask, turn), turned.mask) > 0.93
+    assert iou(np.rot90(upright.mask, turn), turned.mask) > 0.995
+
+
+@pytest.mark.parametrize("turn", [1, 2, 3])
+def test_a_turned_iris_that_fills_the_picture_is_measured_in_the_upright_ones_window(portrait, turn):
+    image, spy = portrait()[0][35:195, 90:250], Spy()
+    upright, turned = Segmenter().segment(image), Segmenter(spy).segment(np.rot90(image, turn))
+    assert (spy.passes, turned.confidence) == (2, pytest.approx(upright.confidence, abs=0.005))
+    assert iou(np.rot90(upright.mask, turn), turned.mask) > 0.995
 
 
 def test_in_a_crop_inside_the_iris_the_pupil_is_not_taken_for_it(portrait):
