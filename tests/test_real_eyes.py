@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from keras_iris import Segmenter, Tracker, Video
+from keras_iris import Segmenter, Tracker, Video, read_image
 from keras_iris.batch import segment_files
 from keras_iris.data.dataset import open_dataset
 from keras_iris.evaluation.metrics import iou
@@ -45,6 +45,25 @@ def test_a_pupil_is_not_taken_for_the_iris_in_a_tight_crop(real_data):
         found = union(segmenter.segment_all(image[box]), "pupil", image[box].shape)
         overlaps.append(iou(found, whole.pupil.fill(image.shape)[box]))
     assert np.mean(np.array(overlaps) >= 0.8) >= 0.9
+
+
+def test_a_turned_camera_costs_little(real_data):
+    segmenter, overlaps = Segmenter(), []
+    for sample in open_dataset(real_data / "ir-pupil").samples:
+        image, labels = sample.load()
+        for turn in range(4):
+            truth = np.rot90(labels.pupil > 127, turn)
+            overlaps.append(iou(union(segmenter.segment_all(np.rot90(image, turn)), "pupil", truth.shape), truth))
+    upright, *turned = np.reshape(overlaps, (-1, 4)).mean(axis=0)
+    assert min(turned) > upright - 0.02
+
+
+def test_the_opening(real_data):
+    segmenter, overlaps = Segmenter(opening=True), []
+    for sample in open_dataset(real_data / "eyedataset").samples:
+        truth = read_image(next(real_data.glob(f"eyedataset-classes/**/{sample.image.stem}.png"))) > 0
+        overlaps.append(iou(segmenter.segment(sample.image).opening, truth))
+    assert np.mean(overlaps) >= 0.8
 
 
 def test_three_blinks_and_a_steady_pupil(real_data, tmp_path):

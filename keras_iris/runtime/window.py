@@ -13,7 +13,7 @@ from keras_iris.tones import to_grey
 REACH = 1.4
 """The close window reaches this many limbus radii from the iris's centre."""
 OPENING_REACH = 3.5
-"""The same for the window that holds the whole eye, corner to corner."""
+"""The same for the window in which the eye's corners are sought."""
 LIMBUS_TO_PUPIL = 2.8
 """For placing the close window where only the pupil is known."""
 SIDE_RATIO, PLACES_A_SIDE = 1.12, 16
