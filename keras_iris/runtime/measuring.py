@@ -94,7 +94,7 @@ def _scanned(maps: Maps, spec: ModelSpec) -> tuple[Ellipse | None, Ellipse] | No
         found = scan_field(maps["exposed_iris"], SCAN_STIFFNESS, rounds=1)
     else:
         found = scan_field(iris_logits(maps, spec))
-    return found and (found.pupil, found.limbus)
+    return (found.pupil, found.limbus) if found else None
 
 
 def _on_edge(pupil: Ellipse, reach: float, image: NDArray, uncovered: NDArray) -> Ellipse:
