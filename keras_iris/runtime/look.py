@@ -44,11 +44,6 @@ class Look:
     def maps_shape(self) -> tuple[int, ...]:
         return next(iter(self.maps.values())).shape
 
-    @property
-    def side(self) -> float:
-        """In the picture's pixels."""
-        return self.step * max(self.maps_shape)
-
     def within_picture(self) -> "Look":
         """Cut to the cells that lie in the picture."""
         (height, width), (down, across) = self.picture_shape, self.maps_shape

@@ -1,7 +1,6 @@
 """Finds each eye in the whole picture, then measures it in a window of its own (KartalOI, section 4.2)."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import cast, get_args
@@ -155,9 +154,7 @@ class Segmenter:
 
     def _steadied(self, image: NDArray, first: Outlines) -> Outlines | None:
         """Where even int8's rounding can change the answer, take the mean with a centred look and its mirror image."""
-        centred = Window.around(first.site)
-        # A doubtful outline is often too small, and a closer window would lose the lids that show this to be an eye.
-        window = replace(centred, side=max(centred.side, first.look.side)).snapped(image.shape)
+        window = Window.around(first.site).snapped(image.shape)
         look = look_through(self.network, image, window, first.look.turn, flip=True)
         return find_outlines(look.mixed_with(first.look, 1 / 3), self.network.spec, self._aiming)
 

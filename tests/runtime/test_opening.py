@@ -33,7 +33,7 @@ def test_the_far_corner_is_kept_when_the_gaze_is_aside():
 
 
 def test_a_short_eye_is_measured_in_a_closer_window():
-    assert opening_in(Ellipse(350, 200, 70, 30, 0).fill(SHAPE))[1].side == pytest.approx(1.25 * 140, rel=0.1)
+    assert opening_in(Ellipse(350, 200, 70, 30, 0).fill(SHAPE))[1].step * 64 == pytest.approx(1.25 * 140, rel=0.1)
 
 
 def test_no_opening_is_an_empty_one():

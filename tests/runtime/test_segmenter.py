@@ -11,7 +11,6 @@ from PIL import Image
 from keras_iris import InputError, Segmenter
 from keras_iris.evaluation.metrics import iou
 from keras_iris.renderer.identities import render_identity
-from keras_iris.runtime.look import look_through
 from keras_iris.runtime.model_file import SHIPPED, model_path
 from keras_iris.runtime.spec import MAPS, SCORES
 
@@ -125,19 +124,6 @@ def test_a_doubtful_eye_takes_two_more_passes(portrait):
     spy.spec = replace(spy.spec, thresholds=replace(spy.spec.thresholds, sure=0.999))
     eye = Segmenter(spy).segment(portrait()[0])
     assert (spy.passes, circle(eye.limbus)) == (4, pytest.approx((170, 115, 55), abs=2.5))
-
-
-def test_a_doubtful_eye_is_not_looked_at_more_closely_than_before(portrait, monkeypatch):
-    spy, sides = Spy(), []
-    spy.spec = replace(spy.spec, thresholds=replace(spy.spec.thresholds, sure=0.999))
-
-    def recorded(network, image, window, *rest, **named):
-        sides.append(window.side)
-        return look_through(network, image, window, *rest, **named)
-
-    monkeypatch.setattr("keras_iris.runtime.segmenter.look_through", recorded)
-    Segmenter(spy).segment(portrait()[0][27:203, 82:258])  # 1.6 radii each way, where a close window has 1.4
-    assert sides == [176, pytest.approx(176, rel=0.06)]
 
 
 def test_a_track_recovers_after_a_blink_and_a_jump(portrait):

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from keras_iris import Ellipse, Segmenter, export, matching
+from keras_iris import Ellipse, Segmenter, export, matching, read_image
 from keras_iris.recipe import Quantisation, recipe_for
 from keras_iris.runtime.network import open_network
 from keras_iris.training.train import train
@@ -62,9 +62,11 @@ def test_a_format_2_model_finds_the_limbi_that_it_found(boundary, share):
 def test_a_format_2_model_no_longer_scans_a_piece_of_an_iris_or_across_the_lids():
     segmenter = Segmenter(SECOND / "irunet-mobile.tflite", "scan-and-cluster")
     assert segmenter.segment(FIRST / "pictures" / CUT_IN_PIECES) is None
-    (by_maps,) = json.loads((SECOND / "results.json").read_text())[SIDEWAYS]["maps"]
-    limbus = segmenter.segment(FIRST / "pictures" / SIDEWAYS).limbus
-    assert (limbus.cx, limbus.cy) == pytest.approx((by_maps["limbus"]["cx"], by_maps["limbus"]["cy"]), abs=2)
+    image = read_image(FIRST / "pictures" / SIDEWAYS)
+    sideways, upright = (segmenter.segment(np.rot90(image, -turn)) for turn in (0, 1))
+    assert (sideways.turn, upright.turn) == (1, 0)
+    turned_back = (upright.limbus.cy, len(image) - 1 - upright.limbus.cx, upright.limbus.radius)
+    assert circle(sideways.limbus) == pytest.approx(turned_back, abs=2)
 
 
 @BOTH
