@@ -7,6 +7,8 @@ BIN := $(abspath $(VENV))/bin
 MODEL ?= irunet-mobile
 PORT ?= 8000
 INSTALLED := $(VENV)/installed
+# Container images often set this. Each process would then compile TensorFlow's source again, which doubles its start.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint install-check precision-check device-check web web-check benchmark weights first-irunet-mobile first-mobilenet-unet
 
