@@ -130,10 +130,12 @@ class Segmenter:
     ) -> None:
         """Add to `eyes` each iris in a wide window that a close look bears out, and that is not among them."""
         wide, stood_from = look_through(self.network, image, window, flip=self.flip), 0
+        guesses = candidates(wide, faintest)
         # Stood upright, a turned picture takes the same course from here on as an upright one.
-        if wide.turn and not all(_among(guess, eyes) for guess in candidates(wide, faintest)):
+        if wide.turn and not all(_among(guess, eyes) for guess in guesses):
             wide, stood_from = look_through(self.network, image, window, wide.turn, self.flip), wide.turn
-        for guess in candidates(wide, faintest):
+            guesses = candidates(wide, faintest)
+        for guess in guesses:
             if _among(guess, eyes):
                 continue
             outlines = None
