@@ -1,18 +1,16 @@
 """The shipped models on photographs. The floors are those that a release must keep."""
 
 import csv
-from dataclasses import replace
 
+import hardships
 import numpy as np
 import pytest
 
-from keras_iris import Segmenter, Tracker, Video, read_image
+from keras_iris import Segmenter, Tracker, Video
 from keras_iris.batch import segment_files
 from keras_iris.data.dataset import open_dataset
-from keras_iris.evaluation.metrics import iou
 from keras_iris.evaluation.scoring import evaluate
 from keras_iris.measures import find_blinks
-from keras_iris.runtime.eye import union
 from keras_iris.runtime.model_file import SHIPPED
 
 FLOORS = {
@@ -30,40 +28,30 @@ def test_accuracy(real_data, model, name):
     assert {measure: means[measure] for measure, floor in FLOORS[name].items() if means[measure] < floor} == {}
 
 
-@pytest.mark.parametrize(("name", "most"), [("objects", 2), ("blinks", 1)])
-def test_few_false_eyes(real_data, name, most):
-    segmenter = Segmenter()
-    assert sum(bool(segmenter.segment(sample.image)) for sample in open_dataset(real_data / name).samples) <= most
+def figures(trial, data, *options):
+    return [figure for _, figure in trial(Segmenter(), data, *options)]
+
+
+def test_few_false_eyes(real_data):
+    objects, blinks = figures(hardships.false_eyes, real_data)
+    assert objects <= 2
+    assert blinks <= 1
 
 
 def test_a_pupil_is_not_taken_for_the_iris_in_a_tight_crop(real_data):
-    segmenter, overlaps = Segmenter(), []
-    for sample in open_dataset(real_data / "mrgaze").samples:
-        image = sample.load()[0]
-        whole = segmenter.segment(image)
-        box = replace(whole.limbus, a=0.8 * whole.limbus.a, b=0.8 * whole.limbus.a).box(image.shape)
-        found = union(segmenter.segment_all(image[box]), "pupil", image[box].shape)
-        overlaps.append(iou(found, whole.pupil.fill(image.shape)[box]))
-    assert np.mean(np.array(overlaps) >= 0.8) >= 0.9
+    assert min(figures(hardships.cropped, real_data)) >= 0.9
 
 
 def test_a_turned_camera_costs_little(real_data):
-    segmenter, overlaps = Segmenter(), []
-    for sample in open_dataset(real_data / "ir-pupil").samples:
-        image, labels = sample.load()
-        for turn in range(4):
-            truth = np.rot90(labels.pupil > 127, turn)
-            overlaps.append(iou(union(segmenter.segment_all(np.rot90(image, turn)), "pupil", truth.shape), truth))
-    upright, *turned = np.reshape(overlaps, (-1, 4)).mean(axis=0)
+    upright, *turned = figures(hardships.turned, real_data, (0, 1, 2, 3), ["ir-pupil"])
     assert min(turned) > upright - 0.02
 
 
-def test_the_opening(real_data):
-    segmenter, overlaps = Segmenter(opening=True), []
-    for sample in open_dataset(real_data / "eyedataset").samples:
-        truth = read_image(next(real_data.glob(f"eyedataset-classes/**/{sample.image.stem}.png"))) > 0
-        overlaps.append(iou(segmenter.segment(sample.image).opening, truth))
-    assert np.mean(overlaps) >= 0.8
+def test_the_opening_and_the_pupils_of_dark_irises(real_data):
+    opening, of_reported, of_all = figures(hardships.openings, real_data)
+    assert opening >= 0.8
+    assert of_reported >= 0.86
+    assert of_all >= 0.7
 
 
 def test_three_blinks_and_a_steady_pupil(real_data, tmp_path):

@@ -12,12 +12,14 @@ import numpy as np
 import pytest
 
 from keras_iris import InputError, Segmenter
+from keras_iris.data.rendered import render_dataset
 from keras_iris.files import exclusively
 from keras_iris.progress import Progress
 from keras_iris.recipe import Training
 from keras_iris.runtime.model_file import model_path
 from keras_iris.runtime.network import KerasNetwork
 from keras_iris.runtime.spec import ModelSpec
+from keras_iris.training import before_after
 from keras_iris.training.batches import Batches
 from keras_iris.training.before_after import is_worse
 from keras_iris.training.feeders import Feeders
@@ -100,10 +102,13 @@ def test_an_earlier_run_or_a_folder_in_use_is_never_overwritten(masks_only, fini
     assert finished.model.stat().st_mtime_ns == before
 
 
-def test_a_worse_result_is_reported_and_the_starting_model_kept(rendered_set, tmp_path):
+def test_a_worse_result_is_reported_and_the_starting_model_kept(tmp_path, monkeypatch):
+    # Few pictures, as a ruined model searches each for seconds.
+    monkeypatch.setattr(before_after, "RENDERED_SCENES", 6)
+    render_dataset(tmp_path / "set", 12, size=192, identities=6)
     listener = Listener()
-    ruinous = Training((str(rendered_set),), steps=2, batch_size=4, learning_rate=0.3, rendered_images=8)
-    run = train(ruinous, tmp_path, listener)
+    ruinous = Training((str(tmp_path / "set"),), steps=2, batch_size=4, learning_rate=0.3, rendered_images=8)
+    run = train(ruinous, tmp_path / "run", listener)
     assert "made it worse" in listener.said[-1]
     np.testing.assert_array_equal(weights(run.model), weights(model_path("irunet-mobile", ".keras")))
     assert not np.array_equal(weights(run.folder / "trained.keras"), weights(run.model))
