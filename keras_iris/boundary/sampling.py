@@ -20,11 +20,9 @@ class Axis(NamedTuple):
 def at_points(image: NDArray, x: NDArray, y: NDArray) -> NDArray[np.float32]:
     """The values at each (x, y), which have one shape. Any channels come last."""
     (rows, down), (columns, across) = _neighbours(y, image.shape[0]), _neighbours(x, image.shape[1])
-    depth = image.size // (image.shape[0] * image.shape[1])
-    places = (rows * (image.shape[1] * depth))[:, None] + columns * depth
-    pixels, planes = image.ravel(), []
-    for channel in range(depth):  # One by one, as NumPy is slow on small groups.
-        upper, lower = pixels[channel:].take(places, mode="clip").astype(np.float32, copy=False)
+    planes = []
+    for pixels in _by_channel(image, rows[:, None], columns):
+        upper, lower = pixels.astype(np.float32, copy=False)
         left, right = _mix(upper, lower, down)
         planes.append(_mix(left, right, across))
     return planes[0] if image.ndim == 2 else np.moveaxis(np.array(planes), 0, -1)
@@ -58,6 +56,15 @@ def cell_means(image: NDArray, y: Axis, x: Axis) -> NDArray[np.float32]:
     for more in rows[1:]:
         lines += image[more, left:right]
     return lines.take(columns - left, axis=1).sum(axis=1) / np.float32(len(rows) * len(columns))
+
+
+def _by_channel(image: NDArray, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> list[NDArray]:
+    """The pixels at these places, a channel at a time, as NumPy is slow on small groups."""
+    depth = image.size // (image.shape[0] * image.shape[1])
+    if not image.flags.c_contiguous:  # Flattening a crop or a mirror image would copy all of it.
+        return [np.atleast_3d(image)[rows, columns, channel] for channel in range(depth)]
+    places = rows * (image.shape[1] * depth) + columns * depth
+    return [image.ravel()[channel:].take(places, mode="clip") for channel in range(depth)]
 
 
 def _spread_over_cells(axis: Axis, size: int) -> NDArray[np.intp]:

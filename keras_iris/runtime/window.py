@@ -74,6 +74,8 @@ class Window:
 
     def pixels(self, image: NDArray, size: int) -> NDArray[np.float32]:
         """As `sample`, but with wide cells averaged, as a photograph needs."""
+        if image.ndim == 3 and image.strides[2] < 0:  # OpenCV's `frame[..., ::-1]` is several times slower to read.
+            return self.pixels(image[..., ::-1], size)[..., ::-1]
         return (on_grid if self.side / size < WIDE_CELL else cell_means)(image, *self._axes(size))
 
     def grey(self, image: NDArray, size: int) -> NDArray[np.float32]:

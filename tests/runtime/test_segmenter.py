@@ -1,6 +1,7 @@
 import pickle
 import subprocess
 import sys
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -83,6 +84,18 @@ def test_the_arrays_form_does_not_matter(portrait, form):
 def test_what_is_not_a_picture_is_refused(image):
     with pytest.raises(InputError, match="image"):
         Segmenter().segment(image)
+
+
+@pytest.mark.parametrize("view", [np.s_[..., ::-1], np.s_[:, ::-1], np.s_[:, 100:], np.s_[..., 1]])
+def test_a_view_of_a_large_frame_is_measured_as_its_copy_is_and_is_not_copied(portrait, view):
+    frame = (portrait()[0][..., None] * np.array([0.6, 0.8, 1])).astype(np.uint8).repeat(10, 0).repeat(10, 1)[view]
+    segmenter = Segmenter()
+    expected = segmenter.segment(frame.copy())
+    tracemalloc.start()
+    eye, peak = segmenter.segment(frame), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert circle(eye.pupil) == pytest.approx(circle(expected.pupil), abs=0.01)
+    assert peak < frame.nbytes
 
 
 def test_no_eye_is_an_answer(portrait):
