@@ -85,18 +85,21 @@ class Segmenter:
         """
         return max(self.segment_all(image), key=lambda eye: eye.confidence, default=None)
 
-    def segment_all(self, image: Picture, known: Sequence[Eye] = (), steady: bool = False) -> list[Eye]:
+    def segment_all(
+        self, image: Picture, known: Sequence[Eye] = (), steady: bool = False, small_eyes: bool = True
+    ) -> list[Eye]:
         """Every open eye, from left to right.
 
         Args:
             image: as for `segment`.
             known: eyes already found in this picture. They are not measured again, and are in the result.
             steady: refine each pupil once more, as tracking does, which lessens the jitter in its size.
+            small_eyes: unless there is a large eye, also search the picture piece by piece, which is slow.
         """
         image, eyes = as_pixels(image), list(known)
         spec, add_eyes = self.network.spec, partial(self._add_eyes, image, eyes, steady)
         add_eyes(Window.whole(image.shape), spec.thresholds.faintest_logit, self.least_confidence)
-        if not any(eye.site.a > spec.thresholds.close_up_radius * max(image.shape[:2]) for eye in eyes):
+        if small_eyes and not any(eye.site.a > spec.thresholds.close_up_radius * max(image.shape[:2]) for eye in eyes):
             for tile in tiles(image.shape, spec.input_size):
                 add_eyes(tile, 0, self._least_in_tiles)
         return sorted(eyes, key=lambda eye: eye.site.cx)

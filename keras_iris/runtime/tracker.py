@@ -65,7 +65,7 @@ class _Finder(Protocol):
 
     network: Network
 
-    def segment_all(self, image: Picture, known: list[Eye], steady: bool) -> list[Eye]: ...
+    def segment_all(self, image: Picture, known: list[Eye], steady: bool, small_eyes: bool) -> list[Eye]: ...
     def segment_near(self, image: Picture, limbus: Ellipse, turn: int) -> Eye | None: ...
     def look_around(self, image: NDArray, site: Ellipse, reach: float, turn: int) -> Look: ...
 
@@ -126,9 +126,11 @@ class Tracker:
         seen = {track.number: self._sight(image, track) for track in self._tracks}
         self._frames_since_search += 1
         newly_lost = any(seen[track.number].state == "lost" and not track.frames_lost for track in self._tracks)
-        none_measured = not any(sighting.eye for sighting in seen.values())
-        if newly_lost or none_measured or self._frames_since_search >= SEARCH_INTERVAL:
-            self._search(image, seen)
+        if newly_lost or self._frames_since_search >= SEARCH_INTERVAL:
+            self._search(image, seen, small_eyes=True)
+        elif not any(sighting.eye for sighting in seen.values()):
+            # Lids that are seen show where the eye is, and a search for small eyes would stall each frame of a blink.
+            self._search(image, seen, small_eyes=all(sighting.state == "lost" for sighting in seen.values()))
         for track in self._tracks:
             if eye := seen[track.number].eye:
                 track.move_to(eye, self._limits.sure)
@@ -166,13 +168,14 @@ class Tracker:
         eye = self.segmenter.segment_near(image, place, track.turn)
         return eye if eye and track.admits(eye, self._limits) else None
 
-    def _search(self, image: NDArray, seen: dict[int, Sighting]) -> None:
+    def _search(self, image: NDArray, seen: dict[int, Sighting], small_eyes: bool) -> None:
         """Share out the picture's eyes among the tracks, and start a track for each that is left over."""
-        self._frames_since_search = 0
+        if small_eyes:
+            self._frames_since_search = 0
         known = [sighting.eye for sighting in seen.values() if sighting.eye]
         eyes = [
             eye
-            for eye in self.segmenter.segment_all(image, known, steady=True)
+            for eye in self.segmenter.segment_all(image, known, steady=True, small_eyes=small_eyes)
             if eye in known or all(t.admits(eye, self._limits) for t in self._tracks if same_eye(eye.site, t.site))
         ]
         if len(eyes) == len(known):

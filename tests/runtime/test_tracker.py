@@ -1,4 +1,5 @@
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from keras_iris import Ellipse, Eye, Segmenter, Tracker
 from keras_iris.measures import find_blinks
 from keras_iris.runtime.look import Look
+from keras_iris.runtime.search import tiles
 
 NO_MAPS = Look({}, {}, 0, 0, 1, (200, 600))
 OLD_MODEL = Path(__file__).parents[1] / "stored/format-1/irunet-mobile.tflite"
@@ -48,6 +50,19 @@ def test_an_eye_that_comes_into_view_is_picked_up(halves):
     assert (seen[0], seen[-1]) == ("o", "oo")
 
 
+def test_the_frames_of_a_blink_are_not_searched_piece_by_piece(halves):
+    network = Mock(wraps=Segmenter().network)
+    network.spec = Segmenter().network.spec
+    assert states([halves[kind] for kind in "osssso"], Segmenter(network)) == list("osssso")
+    assert network.call_count < 4 * len(tiles((240, 320), 128))
+
+
+def test_a_small_eye_is_followed_through_a_blink_and_found_at_once_after_it_is_lost(portrait):
+    face, shut = (portrait((480, 640), (280.0, 240.0), 9.0, closed)[0] for closed in (False, True))
+    seen = states([face, shut, shut, face, face * 0, face * 0, np.roll(face, 150, axis=0)])
+    assert "".join(eyes[0] for eyes in seen) == "ossollo"
+
+
 def test_black_frames_are_no_blink(halves):
     tracker = Tracker(Segmenter())
     frames = [halves["o"]] * 3 + [halves["o"] * 0] * 3 + [halves["o"]] * 3 + [halves["s"]] * 2 + [halves["o"]]
@@ -61,7 +76,7 @@ def test_a_model_without_lids_never_says_shut(halves):
 class Scripted(Segmenter):
     """Sees in each frame the circles that it is told to: (x, radius, confidence)."""
 
-    def segment_all(self, image, known=(), steady=False):
+    def segment_all(self, image, known=(), steady=False, small_eyes=True):
         fresh = [eye for eye in self.eyes if all(eye.site != other.site for other in known)]
         return [*known, *fresh]
 
