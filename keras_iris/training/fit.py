@@ -65,18 +65,30 @@ class _Stopwatch:
         return (self.batches.seconds_waited - self._waited) / max(time.perf_counter() - self._began, 1)
 
 
-def fit(
-    start: keras.Model, job: Fit, progress: Progress, on_round: Callable[[list[Round]], None]
-) -> tuple[keras.Model, list[Round]]:
-    """A trained copy of `start`, with the weights of its best round, and the history."""
-    with job.devices.scope():
-        model = with_policy(start, job.devices.policy)
-        learner, loss = model, segmentation_loss(job.stream.spec)
-        if job.holds:
-            learner, loss = beside(model, with_policy(start, job.devices.policy)), holding_loss(job.stream.spec)
-        learner.compile(job.devices.scaled(_optimiser(job)), loss)
-        learner.optimizer.build(learner.trainable_variables)
-    state = [*model.weights, *learner.optimizer.variables]
+class Learner:
+    """A copy of `start`, compiled for `job`. That is slow, so it also serves jobs that differ only in their data."""
+
+    def __init__(self, start: keras.Model, job: Fit) -> None:
+        with job.devices.scope():
+            self.model = with_policy(start, job.devices.policy)
+            self.compiled, loss = self.model, segmentation_loss(job.stream.spec)
+            if job.holds:
+                self.compiled = beside(self.model, with_policy(start, job.devices.policy))
+                loss = holding_loss(job.stream.spec)
+            self.compiled.compile(job.devices.scaled(_optimiser(job)), loss)
+            self.compiled.optimizer.build(self.compiled.trainable_variables)
+        self.state = [*self.model.weights, *self.compiled.optimizer.variables]
+        self._untrained = [variable.numpy() for variable in self.state]
+
+    def start_again(self) -> None:
+        for variable, value in zip(self.state, self._untrained, strict=True):
+            variable.assign(value)
+
+
+def fit(learner: Learner, job: Fit, progress: Progress, on_round: Callable[[list[Round]], None]) -> list[Round]:
+    """Train `learner.model` from the start or the checkpoint. It is left with the weights of its best round."""
+    learner.start_again()
+    model, compiled, state = learner.model, learner.compiled, learner.state
     history, best = _resume(job.checkpoint, state, progress) or ([], model.get_weights())
 
     length = min(math.ceil(job.steps / FEWEST_ROUNDS), MOST_STEPS_A_ROUND)
@@ -91,11 +103,11 @@ def fit(
         if step % length and step < job.steps:
             return
         if keras.backend.backend() == "jax":  # It holds the weights outside the model while it fits.
-            learner.jax_state_sync()
+            compiled.jax_state_sync()
         if len(history) == first // length + 1 and second_round.input_share() > INPUT_BOUND_SHARE:
             progress.say("Training is bound by its input: the device waits for batches. More CPU cores would help.")
         history.append(Round(step, float(logs["loss"]), *_validate(model, job)))
-        learner.reset_metrics()
+        compiled.reset_metrics()
         if not job.keeps_best or history[-1].validation_iou >= max(entry.validation_iou for entry in history):
             best[:] = model.get_weights()
         _save(job.checkpoint, state, best, history)
@@ -105,9 +117,9 @@ def fit(
     with batches:
         if len(batches):
             callback = keras.callbacks.LambdaCallback(on_train_batch_end=after_step)
-            learner.fit(batches, shuffle=False, verbose=0, callbacks=[callback])
+            compiled.fit(batches, shuffle=False, verbose=0, callbacks=[callback])
     model.set_weights(best)
-    return model, history
+    return history
 
 
 def _optimiser(job: Fit) -> keras.Optimizer:

@@ -24,7 +24,7 @@ from keras_iris.runtime.spec import MAPS, SCORES, ModelSpec
 from keras_iris.training.before_after import MOST_SHOWN, BeforeAfter, in_words, is_worse
 from keras_iris.training.curves import draw_curves, log_round
 from keras_iris.training.devices import Devices, find_devices
-from keras_iris.training.fit import Fit, Round, fit
+from keras_iris.training.fit import Fit, Learner, Round, fit
 from keras_iris.training.folds import FOLD_STEP_SHARE, FOLDS, folds_of
 from keras_iris.training.mixture import Mixture, Part
 from keras_iris.training.runs import Run, open_run
@@ -100,9 +100,10 @@ def _finish(run: Run, progress: Progress, devices: Devices, check: Callable[[Mix
         log_round(history[-1], run.folder / "tensorboard")
         draw_curves(history, run.curves)
 
-    model, history = fit(start.model, job, progress, on_round)
+    learner = Learner(start.model, job)
+    history = fit(learner, job, progress, on_round)
     draw_curves(history, run.curves)
-    trained = KerasNetwork(model, replace(job.stream.spec, provenance=_provenance(training, mixture)))
+    trained = KerasNetwork(learner.model, replace(job.stream.spec, provenance=_provenance(training, mixture)))
     trained.spec = replace(trained.spec, thresholds=fitted_thresholds(trained, job.validation, job.keeps_best))
     if training.architecture:
         score = evaluate(Segmenter(trained), spread(mixture.validation, VALIDATION_IMAGES), progress).overall
@@ -119,13 +120,13 @@ def _finish(run: Run, progress: Progress, devices: Devices, check: Callable[[Mix
 def _job(run: Run, start: KerasNetwork, mixture: Mixture, devices: Devices, progress: Progress) -> Fit:
     training: Any = run.training.sized_for(mixture.photographs)
     # The views are grey, so a model that took colour learns to take grey, and is given that from now on.
-    learner = KerasNetwork(
+    network = KerasNetwork(
         start.model, replace(start.spec, colour="luma-as-rgb") if start.spec.channels == 3 else start.spec
     )
     turns = [0 if training.architecture else _mounting(start, part) for part in mixture.parts]
-    stream = stream_of(mixture, learner, training.batch_size, training.seed, run.cache, progress, turns)
+    stream = stream_of(mixture, network, training.batch_size, training.seed, run.cache, progress, turns)
     watched = mixture.validation or [sample for part in mixture.judged for sample in part.split.train]
-    validation = plain_examples(spread(watched, VALIDATION_IMAGES), learner.spec, stream.cells)
+    validation = plain_examples(spread(watched, VALIDATION_IMAGES), network.spec, stream.cells)
     settings = (training.steps, training.learning_rate, devices, run.checkpoint, training.optimiser)
     # A user's own model may be untrained, with nothing worth holding on to.
     holds = not training.architecture and bool(start.spec.scores or start.spec.provenance)
@@ -141,6 +142,8 @@ def _before_and_after(
         story.add(trained, spread(mixture.validation, VALIDATION_IMAGES), MOST_SHOWN, progress)
     else:
         folds = [folds_of(part, run.training.seed) if part.dataset else [[]] * FOLDS for part in mixture.parts]
+        shorter = replace(job, steps=math.ceil(FOLD_STEP_SHARE * job.steps))
+        learner = Learner(start.model, shorter)
         for number, aside in enumerate(zip(*folds, strict=True), 1):
             progress.say(f"Judging it, on fold {number} of {FOLDS}.")
             sources = [
@@ -148,16 +151,13 @@ def _before_and_after(
                 for source, held in zip(job.stream.sources, aside, strict=True)
             ]
             rehearsal = replace(
-                job,
-                stream=replace(job.stream, sources=sources),
-                steps=math.ceil(FOLD_STEP_SHARE * job.steps),
-                checkpoint=run.cache / f"fold-{number}.npz",
+                shorter, stream=replace(job.stream, sources=sources), checkpoint=run.cache / f"fold-{number}.npz"
             )
-            model = fit(start.model, rehearsal, progress, lambda history: None)[0]
+            fit(learner, rehearsal, progress, lambda history: None)
             samples = [
                 part.split.train[index] for part, held in zip(mixture.parts, aside, strict=True) for index in held
             ]
-            story.add(KerasNetwork(model, trained.spec), samples, 2, progress)
+            story.add(KerasNetwork(learner.model, trained.spec), samples, 2, progress)
     story.draw(run.before_after)
     return story.figures("the validation split" if mixture.validation else f"by {FOLDS} folds", trained, progress)
 

@@ -22,7 +22,9 @@ from keras_iris.runtime.spec import ModelSpec
 from keras_iris.training import before_after
 from keras_iris.training.batches import Batches
 from keras_iris.training.before_after import is_worse
+from keras_iris.training.devices import find_devices
 from keras_iris.training.feeders import Feeders
+from keras_iris.training.fit import Fit, Learner, fit
 from keras_iris.training.losses import segmentation_loss
 from keras_iris.training.mixture import Mixture, rendered_part
 from keras_iris.training.stream import Stream, stream_of
@@ -167,6 +169,20 @@ def test_worker_processes_give_the_same_batches_from_any_step(tmp_path):
     with Batches(stream.batch, range(3, 9), processes=2) as batches:
         for index in (0, 1, 0, 2, 5):
             np.testing.assert_equal(batches[index], stream.batch(3 + index))
+
+
+def test_a_learner_takes_nothing_from_one_fold_into_the_next(tmp_path):
+    import keras
+
+    window = keras.Input((32, 32, 1))
+    model = keras.Model(window, keras.layers.Conv2D(3, 3, padding="same")(window))
+    network = KerasNetwork(model, ModelSpec("any", 32))
+    stream = stream_of(Mixture((rendered_part(8, 1, 0, 32),)), network, 4, 0, tmp_path, Progress())
+    job = Fit(stream, stream.batch(9), 3, 0.1, find_devices(), tmp_path / "first.npz", keeps_best=False)
+    learner = Learner(model, job)
+    first = fit(learner, job, Progress(), list)
+    assert len({entry.validation_loss for entry in first}) == 3
+    assert fit(learner, replace(job, checkpoint=tmp_path / "second.npz"), Progress(), list) == first
 
 
 def test_a_worker_outlasts_batches_as_large_as_a_gpu_takes(tmp_path):
