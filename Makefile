@@ -24,8 +24,12 @@ demo: $(INSTALLED)
 	$(BIN)/keras-iris render --count 12 --seed 5 --out build/demo/eyes
 	$(BIN)/keras-iris segment build/demo/eyes/image --model build/demo/run/model.tflite --out build/demo/results
 
+# One thread to a process, as the processes fill the cores and idle threads spin.
+test: export OMP_NUM_THREADS = 1
+test: export OPENBLAS_NUM_THREADS = 1
+test: export TF_NUM_INTRAOP_THREADS = 1
 test: $(INSTALLED)
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -59,7 +59,7 @@ def test_the_examples_run(page, desk, monkeypatch):
     for line in "".join(blocks(page, "sh")).splitlines():
         program, *arguments = shlex.split(line, comments=True)
         if program == "keras-iris":
-            quick = ["--steps", "2"] if arguments[0] == "pipeline" else []
+            quick = ["--steps", "2", "--rendered-share", "0"] if arguments[0] == "pipeline" else []
             result = CliRunner().invoke(app, arguments + quick, catch_exceptions=False)
             assert result.exit_code == 0, result.output
     for program in blocks(page, "python"):
