@@ -39,6 +39,9 @@ def test_few_false_eyes(real_data):
 
 
 def test_a_pupil_is_not_taken_for_the_iris_in_a_tight_crop(real_data):
+    segmenter = Segmenter()
+    # The trial passes over a frame that has no pupil uncropped.
+    assert all(segmenter.segment(image).pupil for image, _, _ in hardships.load(real_data / "mrgaze"))
     assert min(figures(hardships.cropped, real_data)) >= 0.9
 
 
