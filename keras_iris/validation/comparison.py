@@ -93,10 +93,10 @@ def gathered(tables: Sequence[dict[str, float]]) -> dict[str, NDArray[np.float64
 
 
 def _run(finder: Finder, image: NDArray, labels: Labels, point: Point | None) -> _Outcome:
-    began = time.perf_counter()
-    eyes = finder(image)
-    milliseconds = 1000 * (time.perf_counter() - began) / len(eyes)
-    found = next(iter(eyes.values()))
+    began, findings = time.perf_counter(), finder(image)
+    default, found = next(findings)
+    milliseconds = 1000 * (time.perf_counter() - began)  # The other methods reuse its passes.
+    eyes = {default: found, **dict(findings)}
     scores = score(scored_eyes(found, labels), labels, point, finder.regions)
     # Of two eyes, the left-most, as the more confident one may differ between the models.
     return _Outcome(eyes, finder.regions, scores, milliseconds, code_of(image, found[:1]))

@@ -1,6 +1,6 @@
 """The two ways in which a model is run to be judged: through a Segmenter, and as a standalone file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -18,6 +18,7 @@ from keras_iris.runtime.window import Window
 from keras_iris.tones import standardise
 
 Outputs = dict[str, NDArray[np.float32]]
+Findings = Iterator[tuple[str, list[Eye]]]
 REGIONS = ("mask", "exposed_iris")
 """In the order that an Eye expects, which a signature does not keep."""
 
@@ -26,8 +27,8 @@ class Finder(Protocol):
     spec: ModelSpec
     regions: tuple[str, ...]
 
-    def __call__(self, image: NDArray) -> dict[str, list[Eye]]:
-        """Every eye, under each boundary method that it has, the default first."""
+    def __call__(self, image: NDArray) -> Findings:
+        """Each boundary method that it has, the default first, with every eye that it finds."""
 
 
 class SegmenterFinder:
@@ -35,9 +36,10 @@ class SegmenterFinder:
         self.network, self.spec = network, network.spec
         self.regions = Segmenter(network, opening=True).regions
 
-    def __call__(self, image: NDArray) -> dict[str, list[Eye]]:
+    def __call__(self, image: NDArray) -> Findings:
         methods: Any = self.spec.boundaries
-        return {method: Segmenter(self.network, method, opening=True).segment_all(image) for method in methods}
+        for method in methods:
+            yield method, Segmenter(self.network, method, opening=True).segment_all(image)
 
 
 class StandaloneFinder:
@@ -47,10 +49,10 @@ class StandaloneFinder:
         self.run, self.spec, self.guide = run, spec, Segmenter(guide)
         self.regions = self.guide.regions
 
-    def __call__(self, image: NDArray) -> dict[str, list[Eye]]:
+    def __call__(self, image: NDArray) -> Findings:
         windows = [Window.around(eye.site).snapped(image.shape) for eye in self.guide.segment_all(image)]
         eyes = (self._eye(image, window) for window in windows or [Window.whole(image.shape)])
-        return {"moments": [eye for eye in eyes if eye]}
+        yield "moments", [eye for eye in eyes if eye]
 
     def _eye(self, image: NDArray, window: Window) -> Eye | None:
         outputs, limits = self.run(window.grey(image, self.spec.input_size)), self.spec.thresholds
@@ -100,6 +102,6 @@ def finders_for(reference: Network, paths: list[Path]) -> list[tuple[Finder, Fin
     return [
         (alone, StandaloneFinder(from_file(path), spec, remembering))
         if (spec := read_spec(path)).standalone
-        else (plain, SegmenterFinder(TFLiteNetwork(path)))
+        else (plain, SegmenterFinder(Remembering(TFLiteNetwork(path))))
         for path in paths
     ]

@@ -67,7 +67,7 @@ def write_report(
 
 def _overlays(pair: Pair, finders: Sequence[Finder]) -> list[str]:
     image = pair.case.sample.load()[0]
-    return [_thumbnail(draw_overlay(image, next(iter(finder(image).values())))) for finder in finders]
+    return [_thumbnail(draw_overlay(image, next(finder(image))[1])) for finder in finders]
 
 
 def _thumbnail(pixels: NDArray[np.uint8]) -> str:
