@@ -23,7 +23,7 @@ from keras_iris.training.optimiser import ConvMuon
 from keras_iris.training.stream import Stream
 from keras_iris.training.targets import Example
 
-FEWEST_ROUNDS, MOST_STEPS_A_ROUND = 8, 1000
+MOST_STEPS_A_ROUND = 1000
 WEIGHT_DECAY = 0.03
 INPUT_BOUND_SHARE = 0.85
 """Keras fetches batches in a thread of its own. If that is this busy, the device is waiting for it."""
@@ -50,6 +50,7 @@ class Fit:
     """Otherwise the last round is kept, as the validation examples were trained on."""
     holds: bool = False
     """Keep to the starting model in all that the labels leave open, and keep its batch statistics."""
+    fewest_rounds: int = 8
 
 
 class _Stopwatch:
@@ -91,7 +92,7 @@ def fit(learner: Learner, job: Fit, progress: Progress, on_round: Callable[[list
     model, compiled, state = learner.model, learner.compiled, learner.state
     history, best = _resume(job.checkpoint, state, progress) or ([], model.get_weights())
 
-    length = min(math.ceil(job.steps / FEWEST_ROUNDS), MOST_STEPS_A_ROUND)
+    length = min(math.ceil(job.steps / job.fewest_rounds), MOST_STEPS_A_ROUND)
     first = history[-1].step if history else 0
     batches = Batches(job.stream.batch, range(first, job.steps), job.devices.feed_processes, job.checkpoint.parent)
     # Measured within one round, and not the first, which also compiles.

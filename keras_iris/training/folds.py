@@ -9,8 +9,8 @@ from keras_iris.data.subjects import FEWEST_SUBJECTS
 from keras_iris.training.mixture import Part
 
 FOLDS = 3
-FOLD_STEP_SHARE = 0.4
-"""Of the final model's steps. Most of the gain comes early, and the folds only have to show that there is one."""
+FOLD_STEP_SHARE, FOLD_BATCH_SHARE = 0.4, 0.5
+"""Of the final model's. Most of the gain comes early, and the folds only have to show that there is one."""
 
 
 def folds_of(part: Part, seed: int) -> Sequence[list[int]]:

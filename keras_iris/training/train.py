@@ -25,7 +25,7 @@ from keras_iris.training.before_after import MOST_SHOWN, BeforeAfter, in_words, 
 from keras_iris.training.curves import draw_curves, log_round
 from keras_iris.training.devices import Devices, find_devices
 from keras_iris.training.fit import Fit, Learner, Round, fit
-from keras_iris.training.folds import FOLD_STEP_SHARE, FOLDS, folds_of
+from keras_iris.training.folds import FOLD_BATCH_SHARE, FOLD_STEP_SHARE, FOLDS, folds_of
 from keras_iris.training.mixture import Mixture, Part
 from keras_iris.training.runs import Run, open_run
 from keras_iris.training.stream import stream_of
@@ -142,7 +142,8 @@ def _before_and_after(
         story.add(trained, spread(mixture.validation, VALIDATION_IMAGES), MOST_SHOWN, progress)
     else:
         folds = [folds_of(part, run.training.seed) if part.dataset else [[]] * FOLDS for part in mixture.parts]
-        shorter = replace(job, steps=math.ceil(FOLD_STEP_SHARE * job.steps))
+        shorter = replace(job, steps=math.ceil(FOLD_STEP_SHARE * job.steps), fewest_rounds=1)
+        stream = replace(job.stream, batch_size=math.ceil(FOLD_BATCH_SHARE * job.stream.batch_size))
         learner = Learner(start.model, shorter)
         for number, aside in enumerate(zip(*folds, strict=True), 1):
             progress.say(f"Judging it, on fold {number} of {FOLDS}.")
@@ -151,7 +152,7 @@ def _before_and_after(
                 for source, held in zip(job.stream.sources, aside, strict=True)
             ]
             rehearsal = replace(
-                shorter, stream=replace(job.stream, sources=sources), checkpoint=run.cache / f"fold-{number}.npz"
+                shorter, stream=replace(stream, sources=sources), checkpoint=run.cache / f"fold-{number}.npz"
             )
             fit(learner, rehearsal, progress, lambda history: None)
             samples = [
