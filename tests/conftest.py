@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -58,3 +59,19 @@ def rendered_set(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sets") / "eyes"
     render_dataset(folder, 60, seed=7, size=192)
     return folder
+
+
+@pytest.fixture(scope="module")
+def small_irunet():
+    """Makes a new irunet-mobile one level deep. It has every kind of layer, and compiles in under half the time."""
+    from keras_iris.models.irunet import PRESETS
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(PRESETS, "irunet-mobile", replace(PRESETS["irunet-mobile"], widths=(8,), bottleneck_width=8))
+        yield
+
+
+@pytest.fixture
+def few_scenes(monkeypatch):
+    """Of the rendered ones, on which fine-tuning says what changed."""
+    monkeypatch.setattr("keras_iris.training.before_after.RENDERED_SCENES", 6)

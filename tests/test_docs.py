@@ -54,7 +54,7 @@ PAGES = {
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_the_examples_run(page, desk, monkeypatch):
+def test_the_examples_run(page, desk, monkeypatch, few_scenes):
     monkeypatch.chdir(desk)
     for line in "".join(blocks(page, "sh")).splitlines():
         program, *arguments = shlex.split(line, comments=True)

@@ -4,8 +4,7 @@ import json
 import math
 import subprocess
 import zipfile
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -64,9 +63,9 @@ def pictures(tmp_path_factory: pytest.TempPathFactory) -> list[Path]:
 
 
 @pytest.fixture(scope="module")
-def script_runs(pictures: list[Path]) -> Iterator[dict[str, Future[str]]]:
-    with ThreadPoolExecutor() as pool:
-        yield {name: pool.submit(on_arm64, DEMO / "segment.py", "--boundary", name, *pictures) for name in METHODS}
+def script_results(pictures: list[Path]) -> dict[str, tuple[Found, ...]]:
+    lines = on_arm64(DEMO / "check/each_method.py", ",".join(METHODS), *pictures).splitlines()
+    return dict(zip(METHODS, batched(map(json.loads, lines), len(pictures), strict=True), strict=True))
 
 
 def test_the_emulated_machine_is_what_the_docs_say() -> None:
@@ -101,10 +100,10 @@ def boundary(request: pytest.FixtureRequest) -> str:
 
 
 @pytest.fixture(scope="module")
-def shifts(boundary: Any, pictures: list[Path], script_runs: dict[str, Future[str]]) -> np.ndarray:
+def shifts(boundary: Any, pictures: list[Path], script_results: dict[str, tuple[Found, ...]]) -> np.ndarray:
     """For each picture, how far default kernels on ARM64 move a centre or a radius."""
     segmenter = Segmenter(boundary=boundary)
-    found = map(json.loads, script_runs[boundary].result().splitlines())
+    found = script_results[boundary]
     pairs = [(ours, on_desktop(segmenter, path)) for ours, path in zip(found, pictures, strict=True)]
     assert sum(bool(theirs["eyes"]) for _, theirs in pairs) >= 0.8 * PICTURES
     pixels = np.array([shift(*pair) for pair in pairs])

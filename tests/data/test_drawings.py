@@ -256,7 +256,7 @@ def test_a_sclera_gives_the_opening_and_may_be_missing(tmp_path):
         ({"c.json": "[" * 200_000}, "nested too deeply"),
         ({"dataset.toml": "a = " + "[" * 200_000}, "nested too deeply"),
         ({"dataset.toml": "a." * 200_000 + "a = 1"}, "nested too deeply"),
-        ({"labels/a.txt": yolo(PUPIL_CORNERS), "data.yaml": "names: " + "[" * 200_000}, "nested too deeply"),
+        ({"labels/a.txt": yolo(PUPIL_CORNERS), "data.yaml": "names: " + " [\n" * 200_000}, "nested too deeply"),
         ({"c.json": coco({2: {"size": [10**5, 10**5], "counts": [1, 10**10 - 1]}})}, "does not fit"),
         (
             {"c.xml": cvat(f'<mask label="pupil" rle="0,{10**10}" left="0" top="0" width="100000" height="100000"/>')},

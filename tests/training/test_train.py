@@ -19,7 +19,6 @@ from keras_iris.recipe import Training
 from keras_iris.runtime.model_file import model_path
 from keras_iris.runtime.network import KerasNetwork
 from keras_iris.runtime.spec import ModelSpec
-from keras_iris.training import before_after
 from keras_iris.training.batches import Batches
 from keras_iris.training.before_after import is_worse
 from keras_iris.training.devices import find_devices
@@ -50,7 +49,7 @@ def weights(path):
 
 
 @pytest.fixture(scope="module")
-def masks_only(rendered_set, tmp_path_factory):
+def masks_only(rendered_set, small_irunet, tmp_path_factory):
     folder = tmp_path_factory.mktemp("masks") / "set"
     shutil.copytree(rendered_set, folder, ignore=shutil.ignore_patterns("*_edge_mask"))
     return Training(
@@ -104,9 +103,8 @@ def test_an_earlier_run_or_a_folder_in_use_is_never_overwritten(masks_only, fini
     assert finished.model.stat().st_mtime_ns == before
 
 
-def test_a_worse_result_is_reported_and_the_starting_model_kept(tmp_path, monkeypatch):
+def test_a_worse_result_is_reported_and_the_starting_model_kept(tmp_path, few_scenes):
     # Few pictures, as a ruined model searches each for seconds.
-    monkeypatch.setattr(before_after, "RENDERED_SCENES", 6)
     render_dataset(tmp_path / "set", 12, size=192, identities=6)
     listener = Listener()
     ruinous = Training((str(tmp_path / "set"),), steps=2, batch_size=4, learning_rate=0.3, rendered_images=8)
@@ -240,6 +238,8 @@ from keras_iris.runtime.network import KerasNetwork
 from keras_iris.training.devices import mirrored
 """
     training = """
+from keras_iris.models import irunet
+irunet.PRESETS["irunet-mobile"] = irunet.IRUNetPreset(32, True, (8,), 8, (1, 2), fine_encoder=True)
 training = Training(architecture="irunet-mobile", input_size=32, steps=8, batch_size=4, rendered_images=16)
 run = train(training, sys.argv[1], devices=mirrored(["CPU:0", "CPU:1"], accelerated=True))
 network = KerasNetwork.load(run.model)

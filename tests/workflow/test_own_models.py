@@ -133,7 +133,7 @@ def test_a_layer_that_would_stop_the_pipeline_is_named_before_training(rendered_
     assert not list((tmp_path / "run").glob("[!.]*"))
 
 
-def test_the_pipeline_trains_an_own_model_and_says_that_it_cannot_stand_alone(rendered_set, tmp_path):
+def test_the_pipeline_trains_an_own_model_and_says_that_it_cannot_stand_alone(rendered_set, tmp_path, few_scenes):
     class Listener(Progress):
         say = (said := []).append
 

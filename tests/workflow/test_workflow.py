@@ -35,7 +35,9 @@ class Page(HTMLParser):
         self.text += data
 
 
-def test_the_pipeline_on_30_pictures_leaves_judged_models_and_will_not_overwrite_them(tmp_path, monkeypatch):
+def test_the_pipeline_on_30_pictures_leaves_judged_models_and_will_not_overwrite_them(
+    tmp_path, monkeypatch, few_scenes
+):
     monkeypatch.chdir(tmp_path)
     render_dataset("mine", 30, identities=10)
     training = Training(("mine",), steps=2, batch_size=4, learning_rate=1e-5, rendered_images=8)
@@ -57,10 +59,11 @@ def test_the_pipeline_on_30_pictures_leaves_judged_models_and_will_not_overwrite
         pipeline(recipe, tmp_path)
 
 
-def test_only_unseen_pictures_count_by_whatever_path_they_come(rendered_set, tmp_path, monkeypatch):
+def test_only_unseen_pictures_count_by_whatever_path_they_come(rendered_set, small_irunet, tmp_path, monkeypatch):
     monkeypatch.chdir(rendered_set.parent)
+    # A window this large leaves the untrained model no tiles to search.
     training = Training(
-        ("eyes",), architecture="irunet-mobile", input_size=32, steps=2, batch_size=2, rendered_images=0, seed=5
+        ("eyes",), architecture="irunet-mobile", input_size=160, steps=2, batch_size=2, rendered_images=0, seed=5
     )
     run, settings = train(training, tmp_path / "run"), Quantisation(("float32",), calibration_images=2)
     monkeypatch.chdir(tmp_path)
