@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from keras_iris.training.train import train
     from keras_iris.workflow import export, pipeline, validate
 
-__version__ = "0.2.9"
+__version__ = "0.2.10"
 __all__ = [
     "Ellipse",
     "Eye",
