@@ -63,7 +63,7 @@ def rendered_set(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def small_irunet():
-    """Makes a new irunet-mobile one level deep. It has every kind of layer, and compiles in under half the time."""
+    """Makes a new irunet-mobile one level deep. It has every kind of layer, and compiles far sooner."""
     from keras_iris.models.irunet import PRESETS
 
     with pytest.MonkeyPatch.context() as patch:

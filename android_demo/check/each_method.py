@@ -1,6 +1,6 @@
 """Runs segment.py once for each boundary method. Arguments: the methods, joined by commas, then the script's.
 
-The methods ask the network about the same windows, so its answers are kept: an emulated pass takes most of a second.
+The methods ask the network about the same windows, so its answers are kept: an emulated pass is slow.
 """
 
 import sys

@@ -144,7 +144,7 @@ def test_a_run_notices_that_its_labels_have_changed(masks_only, tmp_path, kill_a
 
 
 def test_an_unfinished_run_outlives_an_upgrade_of_its_shipped_starting_model(rendered_set, tmp_path):
-    training = Training((str(rendered_set),), steps=4, batch_size=2, rendered_images=4)
+    training = Training((str(rendered_set),), steps=4, batch_size=2, optimiser="adam", rendered_images=4)
     with pytest.raises(KeyboardInterrupt):
         train(training, tmp_path, Listener(kill_at=2))
     record, checkpoint = json.loads((tmp_path / "run.json").read_text()), (tmp_path / "checkpoint.npz").read_bytes()
